@@ -1,0 +1,60 @@
+"""Walking a computation graph, for both engines and the drawings. Built in chapters 05 and 08.
+
+A node is any object whose `_prev` holds its inputs.
+"""
+
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+Node = TypeVar("Node", bound=Any)
+
+
+def topological_order(root: Node) -> list[Node]:
+    """Return every node that `root` was computed from, each once and after all of its inputs."""
+    order = []
+    seen = {root}
+    # Our own stack, because Python's gives out at about 1,000 calls.
+    stack = [(root, iter(root._prev))]
+    while stack:
+        node, inputs = stack[-1]
+        for child in inputs:
+            if child not in seen:
+                seen.add(child)
+                if child._prev:
+                    stack.append((child, iter(child._prev)))
+                    break
+                order.append(child)
+        else:  # no input is left to visit
+            stack.pop()
+            order.append(node)
+    return order
+
+
+def no_backward() -> None:
+    """The `_backward` of a leaf, which has no inputs to pass a gradient to."""
+
+
+def released() -> None:
+    """The `_backward` of a node whose closure a backward pass has let go."""
+    raise RuntimeError(
+        "backward() has already run through this graph, or a part of it, and released it. "
+        "Re-run the forward code, pass retain_graph=True to the earlier backward(), "
+        "or detach() a value that is reused."
+    )
+
+
+def refuse_released(nodes: Iterable[Any]) -> None:
+    """Raise if a pass could not get through `nodes`. Call it before any gradient changes."""
+    for node in nodes:
+        if node._backward is released:
+            released()
+
+
+def release(nodes: Iterable[Any]) -> None:
+    """Drop the closures of `nodes`.
+
+    A closure refers to its own node. Without that cycle, a graph is freed the moment it is
+    dropped, and the garbage collector has nothing to hunt for.
+    """
+    for node in nodes:
+        node._backward = released
