@@ -1,0 +1,81 @@
+import threading
+import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from micrograd_edu.limits import TookTooLong, time_limit
+
+
+def spins():
+    while True:
+        pass
+
+
+def swallows():
+    while True:
+        try:  # noqa: SIM105
+            sum(range(100))
+        except Exception:
+            pass
+
+
+def swallows_once():
+    try:
+        spins()
+    except BaseException:
+        spins()
+
+
+def hoards():
+    items = [0]
+    for item in items:
+        items.append(item)
+
+
+@pytest.mark.parametrize("loop", [spins, swallows, swallows_once, hoards])
+def test_an_endless_loop_is_stopped_inside_itself(loop):
+    with pytest.raises(TookTooLong) as caught, time_limit(0.02):
+        loop()
+    assert loop.__name__ in [frame.name for frame in traceback.extract_tb(caught.tb)]
+
+
+@pytest.mark.parametrize("thread_clock", [True, False])
+def test_off_the_main_thread_with_and_without_a_thread_clock(thread_clock, monkeypatch):
+    if not thread_clock:
+        monkeypatch.delattr(time, "pthread_getcpuclockid", raising=False)
+
+    def work():
+        with time_limit(0.02):
+            spins()
+
+    with ThreadPoolExecutor(1) as pool:
+        assert isinstance(pool.submit(work).exception(), TookTooLong)
+
+
+@pytest.mark.parametrize(("outer", "inner"), [(0.02, 60), (60, 0.02)])
+def test_limits_nest_and_tell_whose_time_ran_out(outer, inner):
+    with pytest.raises(TookTooLong), time_limit(outer) as first, time_limit(inner) as second:
+        spins()
+    assert (first.expired, second.expired) == (outer < inner, inner < outer)
+
+
+def test_waiting_is_not_counted():
+    with time_limit(0.05) as limit:
+        time.sleep(0.15)
+    assert not limit.expired
+
+
+def test_the_watchdog_ends_with_the_block():
+    before = set(threading.enumerate())
+    with time_limit(60):
+        (watchdog,) = set(threading.enumerate()) - before
+    watchdog.join(10)
+    assert not watchdog.is_alive()
+
+
+@pytest.mark.parametrize("seconds", [0, -1, float("nan")])
+def test_a_limit_must_be_positive(seconds):
+    with pytest.raises(ValueError, match="above 0"):
+        time_limit(seconds)
