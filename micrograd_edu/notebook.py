@@ -1,0 +1,63 @@
+"""Helpers for the chapters' cells: grow a class, show an error on purpose, read source code."""
+
+import inspect
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from textwrap import dedent
+from typing import Any, TypeVar
+
+__all__ = ["add_to", "expect_error", "show_source"]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def add_to(cls: type) -> Callable[[Function], Function]:
+    """Make the decorated function a method of `cls`, for the objects that already exist too."""
+    if not isinstance(cls, type):
+        raise TypeError("add_to needs the class to add to: write @add_to(Value).")
+    if cls.__module__.partition(".")[0] == "micrograd_edu":
+        raise TypeError(
+            f"This {cls.__name__} is the finished reference, which has to stay as it is to check "
+            f"your work. Run the cell that defines your own {cls.__name__} first."
+        )
+
+    def add(method: Function) -> Function:
+        setattr(cls, method.__name__, method)
+        return method
+
+    return add
+
+
+@contextmanager
+def expect_error(kind: type[BaseException], *, message: bool = True) -> Iterator[None]:
+    """Print the error of this `kind` that the block raises, and fail if it raises none.
+
+    `message=False` prints the kind alone, for errors that Python's versions word differently.
+    """
+    try:
+        yield
+    except kind as error:
+        print(f"{type(error).__name__}: {error}" if message else type(error).__name__)
+    else:
+        raise AssertionError(
+            f"This block should have raised {kind.__name__}, and did not. "
+            "If a later cell has already mended it, re-run the chapter from the top."
+        )
+
+
+class Source:
+    """Python code, highlighted in a notebook and plain in a terminal."""
+
+    def __init__(self, code: str) -> None:
+        self.code = code.strip("\n")
+
+    def __repr__(self) -> str:
+        return self.code
+
+    def _repr_markdown_(self) -> str:
+        return f"````python\n{self.code}\n````"
+
+
+def show_source(*things: Any) -> Source:
+    """Show the source code of modules, classes or functions."""
+    return Source("\n".join(dedent(inspect.getsource(thing)) for thing in things))

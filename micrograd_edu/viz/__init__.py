@@ -1,0 +1,36 @@
+"""Pictures for the chapters: graphs, replays, plots and things to play with.
+
+Each name loads its module on first use, so drawing a graph does not wait for matplotlib.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from micrograd_edu.viz.graphs import draw_dot as draw_dot
+    from micrograd_edu.viz.plots import plot_bars as plot_bars
+    from micrograd_edu.viz.plots import plot_function as plot_function
+    from micrograd_edu.viz.plots import plot_lines as plot_lines
+    from micrograd_edu.viz.surfaces import plot_boundary as plot_boundary
+    from micrograd_edu.viz.surfaces import plot_descent as plot_descent
+
+_HOMES = {
+    "draw_dot": "graphs",
+    "plot_bars": "plots",
+    "plot_boundary": "surfaces",
+    "plot_descent": "surfaces",
+    "plot_function": "plots",
+    "plot_lines": "plots",
+}
+
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
