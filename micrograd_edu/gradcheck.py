@@ -1,7 +1,9 @@
-"""Checking `backward()` against nudging. Built in chapter 07."""
+"""Checking `backward()` against nudging. Built in chapter 07; chapter 14 uses it on tensors."""
 
+import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from numbers import Real
 from typing import Any
 
@@ -13,15 +15,21 @@ __all__ = ["gradcheck"]
 
 @dataclass(frozen=True)
 class Comparison:
-    """One input's slope, found both ways."""
+    """One input's slope, found both ways. For a tensor, that of the element that differs most."""
 
     name: str
     backward: float
     nudged: float
     ok: bool
+    elements: int = 1
+    differing: int = 0
 
     def __str__(self) -> str:
+        if self.ok and self.elements != 1:
+            return f"{self.name}: all {self.elements} elements agree"
         verdict = "agree" if self.ok else "DIFFER"
+        if self.elements != 1:
+            verdict += f" ({self.differing} of {self.elements} elements)"
         return f"{self.name}: backward {self.backward:.6g}, nudging {self.nudged:.6g}  {verdict}"
 
 
@@ -47,34 +55,133 @@ def gradcheck(
 ) -> GradcheckResult:
     """Compare the gradients of `f(*inputs)` from `backward()` with central differences.
 
-    An input is a number, or a leaf of any micrograd-style class. Every `data` and `grad` is left
-    as it was found. `tolerance` is relative for slopes above 1, and absolute below.
+    An input is a number, an array, a `Tensor`, or a leaf of any micrograd-style class. Every
+    `data` and `grad` is left as it was found. The nudge `h` and the `tolerance` are relative for
+    numbers above 1, and absolute below.
     """
-    leaves = [Value(float(x)) if isinstance(x, Real) else x for x in inputs]
-    out = f(*leaves)
+    if not callable(f):
+        raise TypeError(
+            f"gradcheck runs f again for every nudge, so it needs a function, not a "
+            f"{type(f).__name__}. Write gradcheck(lambda a, b: a * b, [a, b])."
+        )
+    for name, number in ("h", h), ("tolerance", tolerance):
+        if not isinstance(number, (float, int, Real)) or not 0 < number < math.inf:
+            raise ValueError(f"{name} must be a small number above 0, not {number!r}.")
+    leaves = _as_leaves(inputs)
+
+    def compare(name: str, slope: float, leaf: Any, index: tuple[int, ...] | None) -> Comparison:
+        nudged = _nudged_slope(lambda: f(*leaves), leaf, index, h)
+        ok = math.isfinite(nudged) and abs(slope - nudged) <= tolerance * max(1.0, abs(nudged))
+        return Comparison(name, slope, nudged, bool(ok), differing=int(not ok))
+
+    comparisons = []
+    for i, (leaf, grad) in enumerate(zip(leaves, _backward_slopes(f(*leaves), leaves))):
+        name = getattr(leaf, "label", "") or f"input {i}"
+        if _is_tensor(leaf):
+            elements = [
+                compare(
+                    f"{name}{list(at) or ''}", 0.0 if grad is None else grad[at].item(), leaf, at
+                )
+                for at in product(*map(range, leaf.shape))
+            ]
+            comparisons.append(_summary(name, elements))
+        else:
+            comparisons.append(compare(name, grad, leaf, None))
+    return GradcheckResult(tuple(comparisons))
+
+
+def _backward_slopes(out: Any, leaves: list[Any]) -> list[Any]:
+    """Run a backward pass from clean gradients, and leave no trace of it in the graph."""
+    if not hasattr(out, "_prev"):
+        raise TypeError(
+            f"f returned a {type(out).__name__}, which has no graph. "
+            "Return one Value or Tensor computed from the inputs, without taking .data."
+        )
+    if _is_tensor(out) and out.data.size != 1:
+        raise ValueError(
+            f"f returned shape {out.shape}, but gradcheck needs one number. "
+            "Multiply by some fixed, unequal weights and take the sum()."
+        )
     nodes = {*topological_order(out), *leaves}
-    saved = {node: node.grad for node in nodes}
+    saved = [
+        (node, name, getattr(node, name))
+        for node in nodes
+        for name in ("grad", "_backward")  # f may use part of a graph that is still wanted
+        if hasattr(node, name)
+    ]
     try:
         for node in nodes:
-            node.grad = 0.0
-        out.backward()
-        slopes = [leaf.grad for leaf in leaves]
+            node.grad = None if _is_tensor(node) else 0.0
+        if getattr(out, "requires_grad", True):
+            out.backward()
+        return [leaf.grad for leaf in leaves]
     finally:
-        for node, grad in saved.items():
-            node.grad = grad
-    comparisons = []
-    for i, (leaf, slope) in enumerate(zip(leaves, slopes)):
-        start = leaf.data
-        try:
-            leaf.data = start + h
-            above = f(*leaves).data
-            leaf.data = start - h
-            below = f(*leaves).data
-        finally:
-            leaf.data = start
-        nudged = (above - below) / (2 * h)
-        ok = abs(slope - nudged) <= tolerance * max(1.0, abs(nudged))
-        comparisons.append(
-            Comparison(getattr(leaf, "label", "") or f"input {i}", slope, nudged, ok)
-        )
-    return GradcheckResult(tuple(comparisons))
+        for node, name, before in saved:
+            setattr(node, name, before)
+
+
+def _nudged_slope(
+    run: Callable[[], Any], leaf: Any, index: tuple[int, ...] | None, h: float
+) -> float:
+    """Move a scalar leaf, or the element `index` of a tensor, both ways and measure the slope."""
+    start = leaf.data
+    x = start if index is None else float(start[index])
+    step = h * max(1.0, abs(x))
+
+    def result_at(number: float) -> float:
+        if index is None:
+            leaf.data = number
+        else:
+            leaf.data = start[...].copy()  # [...] turns a NumPy scalar into an array
+            leaf.data[index] = number
+        out = run()
+        return float(out.item() if _is_tensor(out) else out.data)
+
+    try:
+        return float((result_at(x + step) - result_at(x - step)) / (2 * step))
+    except (ArithmeticError, ValueError) as error:
+        error.add_note(f"gradcheck nudged {x:g} by {step:g}. Check further from this edge.")
+        raise
+    finally:
+        leaf.data = start
+
+
+def _summary(name: str, elements: list[Comparison]) -> Comparison:
+    def gap(c: Comparison) -> float:
+        difference = abs(c.backward - c.nudged)
+        return math.inf if math.isnan(difference) else difference
+
+    wrong = [c for c in elements if not c.ok]
+    worst = max(wrong or elements, key=gap)
+    name = worst.name if wrong else name
+    return replace(worst, name=name, elements=len(elements), differing=len(wrong))
+
+
+def _is_tensor(thing: object) -> bool:
+    return hasattr(thing, "requires_grad")
+
+
+def _as_leaves(inputs: Iterable[Any]) -> list[Any]:
+    if hasattr(inputs, "grad") or not isinstance(inputs, Iterable):
+        raise TypeError("inputs is a list with one item for each argument of f. Write [x] for one.")
+    inputs = list(inputs)
+    if not inputs:
+        raise ValueError("There is nothing to check. Pass one input for each argument of f.")
+    for i, x in enumerate(inputs):
+        if not (hasattr(x, "grad") or isinstance(x, (Real, list, tuple)) or hasattr(x, "shape")):
+            raise TypeError(
+                f"Input {i} is a {type(x).__name__}. Pass a number, an array, a Value or a Tensor."
+            )
+    if all(isinstance(x, Real) or (hasattr(x, "grad") and not _is_tensor(x)) for x in inputs):
+        return [Value(float(x)) if isinstance(x, Real) else x for x in inputs]
+
+    from micrograd_edu.tensor import Tensor  # only now, so that checking scalars needs no NumPy
+
+    leaves = [x if hasattr(x, "grad") else Tensor(x, requires_grad=True) for x in inputs]
+    for i, leaf in enumerate(leaves):
+        if _is_tensor(leaf) and not (leaf.requires_grad and math.prod(leaf.shape)):
+            raise ValueError(
+                f"Input {i} gets no gradient to check. "
+                "Create it with requires_grad=True and at least one element."
+            )
+    return leaves

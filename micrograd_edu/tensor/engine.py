@@ -1,0 +1,379 @@
+"""`Tensor`: an array that remembers how it was computed. Built in chapter 14.
+
+Read `micrograd_edu/engine.py` first, since the recipe is the same. Here an operation states its
+result and, for each input, a rule: (local slope) * (upstream gradient). `operation` turns the
+rules into the `_backward` closure, so that what arrays add to the recipe is written only once.
+"""
+
+from __future__ import annotations
+
+import copy
+import math
+import weakref
+from collections.abc import Callable, Iterator
+from numbers import Real
+from typing import Any, NoReturn, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from micrograd_edu.graph import no_backward, refuse_released, release, topological_order
+from micrograd_edu.tensor.shapes import (
+    Array,
+    Shape,
+    check_axis,
+    check_broadcast,
+    check_matmul,
+    unbroadcast,
+)
+
+__all__ = ["Tensor", "operation"]
+
+Operand: TypeAlias = "Tensor | ArrayLike"
+Rule = Callable[[Array], Array]  # from the result's gradient to one input's share of it
+
+
+def operation(op: str, data: ArrayLike, *rules: tuple[Tensor, Rule]) -> Tensor:
+    """Return `data` as a graph node named `op`, given an `(input, rule)` pair for each input."""
+    out = Tensor.__new__(Tensor)  # not Tensor(data), which would copy the array
+    out.data, out.grad, out.label = np.asarray(data, dtype=float), None, ""
+    out._prev, out._op = tuple([node for node, _ in rules]), op
+    needed = [(node, rule) for node, rule in rules if node.requires_grad]
+    # A weak reference makes no cycle, so the arrays of a graph that never sees backward() are
+    # freed with it, instead of piling up until the garbage collector comes by.
+    result = weakref.proxy(out)
+
+    def _backward() -> None:
+        upstream = result.grad
+        for node, rule in needed:
+            share = np.asarray(rule(upstream))
+            if share.shape != node.data.shape:
+                share = unbroadcast(share, node.data.shape)
+            if node.grad is not None:
+                share = node.grad + share
+            elif share is upstream or share.base is not None:
+                share = share.copy()  # two tensors never hold the same gradient array
+            node.grad = np.asarray(share)
+
+    out.requires_grad = bool(needed)
+    out._backward = _backward if needed else no_backward
+    return out
+
+
+class Tensor:
+    """An array in a computation graph, and the slope of the final result for each element.
+
+    `data` is copied, as float64. Only a tensor with `requires_grad`, or one computed from such a
+    tensor, is given a `grad`.
+    """
+
+    __array_ufunc__ = None  # asks NumPy to leave `array * tensor` to our __rmul__
+
+    def __init__(self, data: ArrayLike, requires_grad: bool = False, *, label: str = "") -> None:
+        if not isinstance(requires_grad, (bool, np.bool_)):
+            raise TypeError(
+                f"requires_grad is True or False, not {requires_grad!r}. "
+                "Put several numbers in one list, as in Tensor([1, 2])."
+            )
+        self.data = _as_array(data)
+        self.grad: Array | None = None
+        self.requires_grad = bool(requires_grad)
+        self.label = label
+        self._prev: tuple[Tensor, ...] = ()  # the inputs, in operand order
+        self._op = ""
+        self._backward: Callable[[], None] = no_backward
+
+    def __repr__(self) -> str:
+        numbers = np.array2string(np.asarray(self.data), separator=", ", prefix="Tensor(")
+        return f"Tensor({numbers}{', requires_grad=True' if self.requires_grad else ''})"
+
+    @property
+    def shape(self) -> Shape:
+        """The size of each axis."""
+        return self.data.shape
+
+    @property
+    def ndim(self) -> int:
+        """The number of axes."""
+        return self.data.ndim
+
+    def backward(self, retain_graph: bool = False) -> None:
+        """Add the slopes of this one number to the `grad` of each leaf that requires them.
+
+        The pass releases the graph, and a second one is refused, unless `retain_graph` is true.
+        """
+        self._require_one_number("backward()")
+        if not self.requires_grad:
+            raise RuntimeError(
+                "Nothing that this tensor was computed from requires a gradient. "
+                "Create the inputs with Tensor(..., requires_grad=True)."
+            )
+        inner = [node for node in topological_order(self) if node._prev and node.requires_grad]
+        refuse_released(inner)
+        for node in inner:
+            node.grad = None  # what an earlier pass left here must not flow down again
+        self.grad = np.full(self.shape, 1.0 if self.grad is None else self.grad + 1.0)
+        with np.errstate(all="ignore"):  # an infinite slope must not stop the pass half-way
+            for node in reversed(inner):
+                if node.grad is not None:
+                    node._backward()
+        if not retain_graph:
+            release(inner)
+
+    def detach(self) -> Tensor:
+        """Return a copy of the numbers as a new leaf, through which no gradient flows back."""
+        return Tensor(self.data, label=self.label)
+
+    def item(self) -> float:
+        """Return the only element as a Python float."""
+        self._require_one_number("item()")
+        return float(self.data.item())
+
+    # Arithmetic, element by element, with the slopes of Value. `operation` undoes broadcasting.
+
+    def __add__(self, other: Operand) -> Tensor:
+        other = self._partner("+", other)
+        a, b = self.data, other.data
+        return operation("+", a + b, (self, lambda grad: grad), (other, lambda grad: grad))
+
+    def __sub__(self, other: Operand) -> Tensor:
+        other = self._partner("-", other)
+        a, b = self.data, other.data
+        return operation("-", a - b, (self, lambda grad: grad), (other, lambda grad: -grad))
+
+    def __mul__(self, other: Operand) -> Tensor:
+        other = self._partner("*", other)
+        a, b = self.data, other.data
+        return operation("*", a * b, (self, lambda grad: b * grad), (other, lambda grad: a * grad))
+
+    def __truediv__(self, other: Operand) -> Tensor:
+        other = self._partner("/", other)
+        a, b = self.data, other.data
+        y = a / b
+        return operation("/", y, (self, lambda grad: grad / b), (other, lambda grad: -y / b * grad))
+
+    def __pow__(self, other: Operand) -> Tensor:
+        other = self._partner("**", other)
+        x, n = self.data, other.data
+        y = x**n
+        return operation(
+            "**",
+            y,
+            # x ** 0 stays put as x moves, and so does 0 ** n as n moves: slope 0, and not nan.
+            (self, lambda grad: n * x ** np.where(n == 0, 0, n - 1) * grad),
+            (other, lambda grad: np.log(np.where(x == 0, 1, x)) * y * grad),
+        )
+
+    def __neg__(self) -> Tensor:
+        return self * -1
+
+    def __matmul__(self, other: Operand) -> Tensor:
+        other = as_tensor(other)
+        check_matmul(self.shape, other.shape)
+        # A vector counts as one row on the left, and as one column on the right.
+        row, column = self.ndim == 1, other.ndim == 1
+        a = self.data[None, :] if row else self.data
+        b = other.data[:, None] if column else other.data
+        y = a @ b
+        return operation(
+            "@",
+            y.squeeze((-2,) * row + (-1,) * column),
+            (self, lambda grad: grad.reshape(y.shape) @ b.mT),  # .mT transposes each matrix
+            (other, lambda grad: (a.mT @ grad.reshape(y.shape)).squeeze((-1,) * column)),
+        )
+
+    # Python tries these when a number or an array is on the left, as in 2 * a.
+
+    def __radd__(self, other: ArrayLike) -> Tensor:
+        return Tensor(other) + self
+
+    def __rsub__(self, other: ArrayLike) -> Tensor:
+        return Tensor(other) - self
+
+    def __rmul__(self, other: ArrayLike) -> Tensor:
+        return Tensor(other) * self
+
+    def __rtruediv__(self, other: ArrayLike) -> Tensor:
+        return Tensor(other) / self
+
+    def __rpow__(self, other: ArrayLike) -> Tensor:
+        return Tensor(other) ** self
+
+    def __rmatmul__(self, other: ArrayLike) -> Tensor:
+        return Tensor(other) @ self
+
+    # Functions of each element.
+
+    def tanh(self) -> Tensor:
+        """Squash into the range -1 to 1."""
+        y = np.tanh(self.data)
+        return operation("tanh", y, (self, lambda grad: (1 - y * y) * grad))
+
+    def sigmoid(self) -> Tensor:
+        """Squash into the range 0 to 1."""
+        small = np.exp(-abs(self.data))  # at most 1, so it cannot overflow
+        y = np.where(self.data >= 0, 1, small) / (1 + small)
+        return operation("sigmoid", y, (self, lambda grad: y * (1 - y) * grad))
+
+    def relu(self) -> Tensor:
+        """Keep the positive numbers, and turn the others into 0."""
+        y = np.maximum(self.data, 0.0)
+        return operation("relu", y, (self, lambda grad: _only_where(y > 0, grad)))
+
+    def exp(self) -> Tensor:
+        """Raise e to each element."""
+        y = np.exp(self.data)
+        return operation("exp", y, (self, lambda grad: y * grad))
+
+    def log(self) -> Tensor:
+        """Take the natural logarithm."""
+        x = self.data
+        return operation("log", np.log(x), (self, lambda grad: grad / x))
+
+    # Reductions: many elements become one, so one gradient is spread back over many.
+
+    def sum(self, axis: int | Shape | None = None, keepdims: bool = False) -> Tensor:
+        """Add up along `axis`, or everything. `keepdims` leaves that axis in place, with size 1."""
+        x, axes = self.data, check_axis(self.shape, axis)
+        y = x.sum(axes, keepdims=True)
+        return operation(
+            "sum",
+            y if keepdims else y.squeeze(axes),
+            (self, lambda grad: np.full(x.shape, grad.reshape(y.shape))),
+        )
+
+    def mean(self, axis: int | Shape | None = None, keepdims: bool = False) -> Tensor:
+        """Average along `axis`, or everything."""
+        x, axes = self.data, check_axis(self.shape, axis)
+        count = math.prod([x.shape[i] for i in axes])
+        y = x.sum(axes, keepdims=True) / count
+        return operation(
+            "mean",
+            y if keepdims else y.squeeze(axes),
+            (self, lambda grad: np.full(x.shape, grad.reshape(y.shape) / count)),
+        )
+
+    def max(self, axis: int | Shape | None = None, keepdims: bool = False) -> Tensor:
+        """Take the largest along `axis`, or of everything. Ties share the gradient equally."""
+        x, axes = self.data, check_axis(self.shape, axis)
+        if any(x.shape[i] == 0 for i in axes):
+            raise ValueError(
+                f"Shape {x.shape} leaves max() nothing to choose from. Pass some data."
+            )
+        y = x.max(axes, keepdims=True)
+
+        def rule(grad: Array) -> Array:
+            winners = x == y
+            return _only_where(winners, grad.reshape(y.shape) / winners.sum(axes, keepdims=True))
+
+        return operation("max", y if keepdims else y.squeeze(axes), (self, rule))
+
+    # Rearranging: each element's gradient goes back to where the element came from.
+
+    def reshape(self, *shape: int | Shape) -> Tensor:
+        """Lay the same elements out in a new shape. One size may be -1, for "whatever fits"."""
+        x = self.data
+        wanted: Any = shape[0] if len(shape) == 1 else shape
+        try:
+            y = x.reshape(wanted)
+        except ValueError:
+            raise ValueError(
+                f"Cannot reshape {x.shape} into {wanted}. The sizes must multiply to {x.size}."
+            ) from None
+        return operation("reshape", y, (self, lambda grad: grad.reshape(x.shape)))
+
+    @property
+    def T(self) -> Tensor:
+        """The transpose: the axes in reverse order."""
+        return operation("T", self.data.T, (self, lambda grad: grad.T))
+
+    def __getitem__(self, index: Any) -> Tensor:
+        x, index = self.data, copy.deepcopy(index)  # the caller may reshuffle its indices later
+        try:
+            y = x[index]
+        except IndexError as error:
+            raise IndexError(f"This index does not fit shape {x.shape}: {error}") from None
+
+        def rule(grad: Array) -> Array:
+            share = np.zeros(x.shape)
+            np.add.at(share, index, grad)  # share[index] += grad would count a repeat only once
+            return share
+
+        return operation("index", y, (self, rule))
+
+    # The rest holds no calculus. Order compares data and gives a mask; == stays identity.
+
+    def __lt__(self, other: Operand) -> Array:
+        return self.data < self._partner("<", other).data
+
+    def __le__(self, other: Operand) -> Array:
+        return self.data <= self._partner("<=", other).data
+
+    def __gt__(self, other: Operand) -> Array:
+        return self.data > self._partner(">", other).data
+
+    def __ge__(self, other: Operand) -> Array:
+        return self.data >= self._partner(">=", other).data
+
+    def __bool__(self) -> bool:
+        self._require_one_number("A truth test")
+        return bool(self.data)
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("A tensor of shape () has no rows. Read its number with item().")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator[Tensor]:
+        return (self[i] for i in range(len(self)))
+
+    def __array__(self, *args: object, **options: object) -> NoReturn:
+        raise TypeError(
+            "Turning a Tensor into an array would cut it off from its graph. "
+            "Use its .data for the numbers, or detach() for a new leaf."
+        )
+
+    def __getstate__(self) -> object:
+        if self._prev:  # a copied closure would still write to the original's gradients
+            raise TypeError(
+                f"Cannot copy or pickle the result of {self._op!r}, which is tied to its graph. "
+                "Call detach() to keep the numbers alone."
+            )
+        return vars(self) | {"grad": copy.copy(self.grad)}
+
+    def _partner(self, op: str, other: Operand) -> Tensor:
+        other = as_tensor(other)
+        check_broadcast(self.data.shape, op, other.data.shape)
+        return other
+
+    def _require_one_number(self, action: str) -> None:
+        if self.data.size != 1:
+            raise ValueError(
+                f"{action} needs one number, shape (), but this tensor has shape {self.shape}. "
+                "Reduce it with sum() or mean(), or pick one element."
+            )
+
+
+def as_tensor(thing: Operand) -> Tensor:
+    """Wrap a number or an array as a constant, and leave a tensor as it is."""
+    return thing if isinstance(thing, Tensor) else Tensor(thing)
+
+
+def _as_array(data: ArrayLike) -> Array:
+    try:
+        array = np.asarray(data)
+    except ValueError:
+        raise ValueError("These rows differ in length. Give a Tensor rows of one length.") from None
+    if array.dtype.kind not in "biuf":  # booleans, integers with or without sign, floats
+        for item in array.ravel().tolist():
+            if not isinstance(item, Real):
+                raise TypeError(
+                    f"A Tensor holds real numbers, not a {type(item).__name__}. Pass a number, "
+                    "nested lists of numbers or an array; from a Value, take its .data."
+                )
+    return array.astype(float)
+
+
+def _only_where(mask: Array, grad: Array) -> Array:
+    # Multiplying is several times quicker than np.where, but would turn 0 * inf into nan.
+    return mask * grad if np.isfinite(grad).all() else np.where(mask, grad, 0.0)

@@ -1,0 +1,158 @@
+"""Layers and multi-layer perceptrons made of `Tensor`s. Used in chapters 14 and 15."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from micrograd_edu import nn as scalar
+from micrograd_edu.tensor.engine import Operand, Tensor, as_tensor, operation
+
+__all__ = ["MLP", "Linear", "Module"]
+
+Seed = int | np.random.Generator | None
+
+_ACTIVATIONS = ("relu", "tanh", "sigmoid", "linear")
+
+
+class Module:
+    """Anything with tensors to train. A subclass defines `parameters()`."""
+
+    def parameters(self) -> list[Tensor]:
+        """Return every tensor that training may change."""
+        return []
+
+    def zero_grad(self) -> None:
+        """Forget the gradients of earlier backward passes."""
+        for p in self.parameters():
+            p.grad = None
+
+    def state_dict(self) -> dict[str, Any]:
+        """Return each parameter as nested lists, keyed by its position, ready for `json.dump`."""
+        return {str(i): p.data.tolist() for i, p in enumerate(self.parameters())}
+
+    def load_state_dict(self, state: Mapping[str, Any]) -> None:
+        """Set the parameters from a `state_dict()`. One that does not fit changes nothing."""
+        if not isinstance(state, Mapping):
+            raise TypeError(f"Expected the dict from state_dict(), not a {type(state).__name__}.")
+        own = {str(i): p for i, p in enumerate(self.parameters())}
+        loaded = {name: Tensor(numbers) for name, numbers in state.items()}
+        own_shapes, shapes = ({name: p.shape for name, p in d.items()} for d in (own, loaded))
+        if own_shapes != shapes:
+            raise ValueError(
+                f"This state has shapes {shapes}, but this model has {own_shapes}. "
+                "Build the model with the sizes of the one that was saved."
+            )
+        for name, p in own.items():
+            p.data = loaded[name].data
+
+
+class Linear(Module):
+    """`x @ w + b`: the weighted sums of `nout` neurons, for every row of `x` at once.
+
+    Column j of `w` holds the weights of neuron j. They are drawn from within ±sqrt(6 / nin), so
+    that sums stay about the same size from one ReLU layer to the next. The biases start at 0.
+    """
+
+    def __init__(self, nin: int, nout: int, *, seed: Seed = None) -> None:
+        for name, size in ("nin", nin), ("nout", nout):
+            if not isinstance(size, (int, Integral)) or size < 1:
+                raise ValueError(f"{name} must be a whole number, 1 or more, not {size!r}.")
+        bound = math.sqrt(6 / nin)
+        weights = _generator(seed).uniform(-bound, bound, (nin, nout))
+        self.w = Tensor(weights, requires_grad=True, label="w")
+        self.b = Tensor(np.zeros(nout), requires_grad=True, label="b")
+
+    def __call__(self, x: Operand) -> Tensor:
+        x = as_tensor(x)
+        inputs, w = x.data, self.w.data
+        nin, nout = w.shape
+        if inputs.shape[-1:] != (nin,):
+            raise ValueError(
+                f"An input of shape {x.shape} does not fit weights of shape {w.shape}. "
+                f"Pass {nin} numbers, or a row of {nin} for each example."
+            )
+        total = inputs @ w
+        total += self.b.data  # one node for both steps saves an array on the way there and back
+        return operation(
+            "x@w+b",
+            total,
+            (x, lambda grad: grad @ w.T),
+            (self.w, lambda grad: inputs.reshape(-1, nin).T @ grad.reshape(-1, nout)),
+            (self.b, lambda grad: grad),
+        )
+
+    def parameters(self) -> list[Tensor]:
+        return [self.w, self.b]
+
+    def __repr__(self) -> str:
+        return f"Linear{self.w.shape}"
+
+
+class MLP(Module):
+    """Linear layers of the sizes in `nouts`, each feeding the next.
+
+    The last layer uses `output_activation`, and the others `activation`: "relu", "tanh",
+    "sigmoid" or "linear".
+    """
+
+    def __init__(
+        self,
+        nin: int,
+        nouts: Iterable[int],
+        *,
+        activation: str = "relu",
+        output_activation: str = "linear",
+        seed: Seed = None,
+    ) -> None:
+        sizes = [nin, *nouts] if isinstance(nouts, Iterable) else [nin]
+        if len(sizes) < 2:
+            raise ValueError(f"nouts lists the layer sizes, as in MLP(2, [4, 1]); got {nouts!r}.")
+        for name in activation, output_activation:
+            if name not in _ACTIVATIONS:
+                raise ValueError(f"Unknown activation {name!r}. Use one of {[*_ACTIVATIONS]}.")
+        generator = _generator(seed)
+        self.layers = [Linear(m, n, seed=generator) for m, n in zip(sizes, sizes[1:])]
+        self.activations = [activation] * (len(sizes) - 2) + [output_activation]
+
+    @staticmethod
+    def from_scalar(model: scalar.MLP) -> MLP:
+        """Return a network with the weights and activations of one that is made of `Value`s."""
+        if not isinstance(model, scalar.MLP):
+            raise TypeError(f"Expected a micrograd_edu.nn.MLP, made of Values, not {model!r}.")
+        layers = [layer.neurons for layer in model.layers]
+        twin = MLP(len(layers[0][0].w), [len(neurons) for neurons in layers])
+        for i, (linear, neurons) in enumerate(zip(twin.layers, layers)):
+            names = {neuron.activation if neuron.nonlin else "linear" for neuron in neurons}
+            if len(names) > 1:
+                raise ValueError(f"Layer {i} mixes {sorted(names)}. Give it one activation.")
+            twin.activations[i] = names.pop()
+            linear.w.data.T[:] = [[w.data for w in neuron.w] for neuron in neurons]
+            linear.b.data[:] = [neuron.b.data for neuron in neurons]
+        return twin
+
+    def __call__(self, x: Operand) -> Tensor:
+        out = as_tensor(x)
+        for layer, activation in zip(self.layers, self.activations):
+            out = layer(out)
+            if activation != "linear":
+                out = getattr(out, activation)()
+        return out
+
+    def parameters(self) -> list[Tensor]:
+        return [p for layer in self.layers for p in layer.parameters()]
+
+    def __repr__(self) -> str:
+        steps = [f"{layer} {name}" for layer, name in zip(self.layers, self.activations)]
+        return f"MLP of [{', '.join(steps).replace(' linear', '')}]"
+
+
+def _generator(seed: Seed) -> np.random.Generator:
+    try:
+        return np.random.default_rng(seed)
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"seed must be a whole number, 0 or more, not {seed!r}.") from None

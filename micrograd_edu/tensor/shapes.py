@@ -1,0 +1,67 @@
+"""Which shapes fit together, and the way back from broadcasting. Built in chapter 14."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Shape = tuple[int, ...]
+
+
+def unbroadcast(grad: Array, shape: Shape) -> Array:
+    """Sum `grad` down to `shape`: an element that was used many times collects from every use."""
+    added = grad.ndim - len(shape)
+    if added > 0:
+        grad = grad.sum(axis=tuple(range(added)))
+    if added >= 0 and grad.shape != shape:
+        stretched = tuple(axis for axis, size in enumerate(shape) if size == 1)
+        grad = grad.sum(axis=stretched, keepdims=True)
+    if grad.shape != shape:
+        raise ValueError(
+            f"A rule gave a gradient of shape {grad.shape} to an input of shape {shape}. "
+            "Return one slope for each element of the input."
+        )
+    return grad
+
+
+def check_broadcast(left: Shape, op: str, right: Shape) -> None:
+    """Raise unless the two shapes can be combined element by element."""
+    if left and right and left != right and not _can_broadcast(left, right):
+        raise ValueError(
+            f"Shapes {left} {op} {right} do not fit. Counted from the right, each pair of sizes "
+            "must be equal or include a 1. Line them up with reshape() or .T."
+        )
+
+
+def check_matmul(left: Shape, right: Shape) -> None:
+    """Raise unless the two shapes can be multiplied as vectors, matrices or stacks of matrices."""
+    if not left or not right:
+        reason = "Each side needs at least one axis. To scale by a number, use *."
+    elif left[-1] != (rows := right[-2] if len(right) > 1 else right[0]):
+        reason = (
+            f"The inner sizes, {left[-1]} and {rows}, must be equal. "
+            "Swap the operands, or transpose one with .T."
+        )
+    elif not _can_broadcast(left[:-2], right[:-2]):
+        reason = "Stacks must hold equally many matrices, or one of them a single matrix."
+    else:
+        return
+    raise ValueError(f"Shapes {left} @ {right} do not fit. {reason}")
+
+
+def check_axis(shape: Shape, axis: int | Shape | None) -> Shape:
+    """Return the axes that `axis` means, counted from 0. None means all of them."""
+    if axis is None:
+        return tuple(range(len(shape)))
+    try:
+        return np.lib.array_utils.normalize_axis_tuple(axis, len(shape))
+    except ValueError:
+        raise ValueError(
+            f"axis={axis} does not fit shape {shape}. "
+            f"Name each axis at most once, with a number below {len(shape)}."
+        ) from None
+
+
+def _can_broadcast(left: Shape, right: Shape) -> bool:
+    return all(m == n or m == 1 or n == 1 for m, n in zip(left[::-1], right[::-1]))
