@@ -1,0 +1,1 @@
+"""Authors' tools: they build the notebooks, figures, translations and website."""

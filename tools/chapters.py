@@ -1,0 +1,142 @@
+"""Turning the text sources in notebooks/src into notebooks that have not been run yet."""
+
+import base64
+import hashlib
+import re
+from collections import Counter
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import jupytext
+import nbformat
+
+from micrograd_edu.exercises._exercise import Exercise
+from micrograd_edu.exercises._messages import effort
+from micrograd_edu.i18n import speaking
+
+ROOT = Path(__file__).parents[1]
+NOTEBOOKS = ROOT / "notebooks"
+SOURCES = NOTEBOOKS / "src"
+TIMING_TAG = "nbval-ignore-output"
+
+Notebook = Any  # nbformat's nodes are dicts with attributes, and have no useful static type
+
+
+def names() -> list[str]:
+    """Return the chapters and appendices, in reading order."""
+    return sorted(path.stem for path in SOURCES.glob("*.md") if "." not in path.stem)
+
+
+def notebook_path(name: str, lang: str) -> Path:
+    return (NOTEBOOKS if lang == "en" else NOTEBOOKS / lang) / f"{name}.ipynb"
+
+
+def source_path(name: str, lang: str) -> Path:
+    return SOURCES / (f"{name}.md" if lang == "en" else f"{name}.{lang}.md")
+
+
+def read_source(name: str) -> list[Any]:
+    """Return the cells of the English source."""
+    return list(jupytext.read(source_path(name, "en"), fmt="md").cells)
+
+
+def read_notebook(path: Path) -> Notebook:
+    return nbformat.read(path, as_version=4)  # type: ignore[no-untyped-call]
+
+
+def fingerprint(text: str) -> str:
+    """Return a short name for `text` that changes when its words do, but not when it is rewrapped."""
+    return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:8]
+
+
+def read_translation(name: str, lang: str) -> dict[str, str]:
+    """Return each translated prose cell, under the fingerprint of the English it translates."""
+    path = source_path(name, lang)
+    text = path.read_text("utf-8") if path.exists() else ""
+    parts = re.split(r"^<!-- ([0-9a-f]{8}) -->$", text, flags=re.MULTILINE)
+    return {key: prose.strip() for key, prose in zip(parts[1::2], parts[2::2]) if prose.strip()}
+
+
+def exercise_of(name: str, cell: Any) -> Exercise | None:
+    """Return the exercise that `cell` of chapter `name` holds, if it holds one."""
+    if "exercise" not in cell.metadata:
+        return None
+    module = import_module(f"micrograd_edu.exercises.ch{name[:2]}")
+    exercise: Exercise = getattr(module, cell.metadata.exercise)
+    return exercise
+
+
+def cannot_run(name: str) -> str:
+    """Say why chapter `name` cannot run in this environment, or return "" if it can."""
+    code = "\n".join(cell.source for cell in read_source(name) if cell.cell_type == "code")
+    if re.search(r"^\s*import torch", code, re.MULTILINE) and find_spec("torch") is None:
+        return f"{name} needs PyTorch, an optional extra; its first cell says how to install it"
+    return ""
+
+
+def assemble(name: str, lang: str = "en", answers: str = "stub") -> Notebook:
+    """Return chapter `name` in `lang`, with the `answers` of its exercises and its pictures."""
+    cells, translation = read_source(name), read_translation(name, lang)
+    seen: Counter[str] = Counter()
+    for i, cell in enumerate(cells):
+        key = fingerprint(cell.source + cell.metadata.get("exercise", ""))
+        seen[key] += 1
+        cell.id = f"{key}-{seen[key]}"
+        if cell.cell_type == "markdown":
+            if lang != "en" and key not in translation:
+                raise LookupError(
+                    f"{name} lacks a translation, or its English has changed. "
+                    f"`python -m tools.translate {name[:2]}` lists what to translate."
+                )
+            cell.source = translation.get(key, cell.source)
+            _attach_pictures(cell)
+        elif exercise := exercise_of(name, cell):
+            cell.source = exercise._cell(answers)
+            _state_effort(cells[i - 1], exercise, lang)
+    cells.append(_links(name, lang))
+    metadata = {
+        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+        "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+        "micrograd_edu": {"lang": lang},
+    }
+    notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+    return nbformat.from_dict(notebook)  # type: ignore[no-untyped-call]
+
+
+def title(name: str, lang: str) -> str:
+    """Return the first heading of chapter `name`."""
+    text = source_path(name, lang).read_text("utf-8") if source_path(name, lang).exists() else ""
+    heading = re.search(r"^# (.+)$", text, re.MULTILINE)
+    return heading[1] if heading else name
+
+
+def _attach_pictures(cell: Any) -> None:
+    """Put each picture inside the notebook, so that it shows wherever the file is copied."""
+
+    def attach(link: re.Match[str]) -> str:
+        picture = base64.b64encode((ROOT / "figures" / link[1]).read_bytes()).decode()
+        cell.setdefault("attachments", {})[link[1]] = {"image/png": picture}
+        return f"](attachment:{link[1]})"
+
+    cell.source = re.sub(r"\]\(\.\./\.\./figures/([\w-]+\.png)\)", attach, cell.source)
+
+
+def _state_effort(prompt: Any, exercise: Exercise, lang: str) -> None:
+    heading, _, rest = prompt.source.partition("\n")
+    if prompt.cell_type != "markdown" or not heading.startswith("### "):
+        raise ValueError(
+            f"The cell before exercise {exercise._name} must begin with a ### heading."
+        )
+    with speaking(lang):
+        line = effort(exercise._spec.difficulty, exercise._spec.minutes)
+    prompt.source = f"{heading}\n\n*{line}*\n{rest}"
+
+
+def _links(name: str, lang: str) -> dict[str, Any]:
+    book = names()
+    here = book.index(name)
+    links = [f"[← {title(other, lang)}]({other}.ipynb)" for other in book[max(here - 1, 0) : here]]
+    links += [f"[{title(other, lang)} →]({other}.ipynb)" for other in book[here + 1 : here + 2]]
+    return {"cell_type": "markdown", "id": "links", "metadata": {}, "source": " · ".join(links)}
