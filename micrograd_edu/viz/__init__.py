@@ -13,9 +13,19 @@ if TYPE_CHECKING:
     from micrograd_edu.viz.plots import plot_lines as plot_lines
     from micrograd_edu.viz.surfaces import plot_boundary as plot_boundary
     from micrograd_edu.viz.surfaces import plot_descent as plot_descent
+    from micrograd_edu.viz.widgets.descent import explore_descent as explore_descent
+    from micrograd_edu.viz.widgets.graph import explore_graph as explore_graph
+    from micrograd_edu.viz.widgets.playground import playground as playground
+    from micrograd_edu.viz.widgets.slope import explore_slope as explore_slope
+    from micrograd_edu.viz.widgets.tanh import explore_tanh as explore_tanh
 
 _HOMES = {
     "draw_dot": "graphs",
+    "explore_descent": "widgets.descent",
+    "explore_graph": "widgets.graph",
+    "explore_slope": "widgets.slope",
+    "explore_tanh": "widgets.tanh",
+    "playground": "widgets.playground",
     "plot_bars": "plots",
     "plot_boundary": "surfaces",
     "plot_descent": "surfaces",

@@ -1,0 +1,164 @@
+"""`Explorer`: what the five widgets share.
+
+The browser sends one request at a time, which holds the controls that moved and perhaps an action.
+Python answers each with a whole new frame. Nothing runs between two requests.
+"""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import anywidget
+import traitlets
+from IPython.core.getipython import get_ipython
+from IPython.display import publish_display_data
+
+from micrograd_edu.i18n import _, language, speaking
+from micrograd_edu.limits import TookTooLong, time_limit
+from micrograd_edu.viz import style
+from micrograd_edu.viz.widgets import messages
+from micrograd_edu.viz.widgets.controls import Control
+from micrograd_edu.viz.widgets.stills import still_html
+
+SECONDS_ALLOWED = 10  # of CPU time for one frame, so that an endless loop cannot hold the kernel
+
+_STATIC = Path(__file__).parent / "static"
+_COLOURS = ("DATA", "DATA_TINT", "GRAD", "GRAD_TINT", "HIGHLIGHT", "INK", "MUTED", "PAPER", "RULE")
+
+
+def _read(*names: str) -> str:
+    return "\n".join((_STATIC / name).read_text(encoding="utf-8") for name in names)
+
+
+@dataclass
+class Scene:
+    """One frame: pictures, the numbers to show by key, and a sentence about them."""
+
+    panels: Sequence[Any]
+    numbers: dict[str, str] = field(default_factory=dict)
+    message: str = ""
+    trouble: bool = False  # shows the message as a warning
+    halted: bool = False  # training cannot go on
+
+
+class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
+    """Controls, pictures and numbers. A subclass works out the `_scene` for the current settings.
+
+    `readouts` gives each number its label, marked by `N_`, and its tone: "data", "grad" or "".
+    """
+
+    # anywidget loads one module, so the scripts are joined instead of importing each other.
+    _esm = _read("dom.js", "chart.js", "graph.js", "controls.js", "link.js", "widget.js")
+    _css = _read("widget.css")
+    _setup = traitlets.Unicode().tag(sync=True)
+    _frame = traitlets.Unicode().tag(sync=True)
+
+    def __init__(
+        self,
+        title: str,
+        controls: dict[str, Control],
+        readouts: dict[str, tuple[str, str]],
+        *,
+        plays: bool = False,
+    ) -> None:
+        self._language = language()  # requests arrive outside the cell, perhaps on another thread
+        self._controls, self._readouts = controls, readouts
+        self._answered = 0
+        self._current = self._guarded(self._scene)
+        setup = {
+            "title": title,
+            "language": self._language,
+            "controls": {key: vars(control) for key, control in controls.items()},
+            "readouts": {key: (_(label), tone) for key, (label, tone) in readouts.items()},
+            "plays": plays,
+            "words": {key: _(text) for key, text in messages.WORDS.items()},
+            "colours": {name.lower(): getattr(style, name) for name in _COLOURS},
+        }
+        super().__init__(_setup=json.dumps(setup), _frame=self._encoded())
+        self.on_msg(lambda _widget, request, _buffers: self._answer(request))
+
+    def _scene(self) -> Scene:
+        raise NotImplementedError
+
+    def _backdrop(self) -> Sequence[Any]:
+        """Return the pictures to show while the learner's function fails."""
+        return []
+
+    def _react(self, moved: list[str], action: str | None) -> None:
+        """Update whatever the widget remembers besides its settings."""
+
+    def _still(self) -> str:
+        return still_html(self._current.panels, repr(self))
+
+    def __repr__(self) -> str:
+        return self._describe(self._current)
+
+    def _describe(self, scene: Scene) -> str:
+        """Return the text form, which is English in every edition."""
+        settings = [f"{key} = {c.names[c.index]}" for key, c in self._controls.items()]
+        numbers = [f"{self._readouts[key][0]}: {text}" for key, text in scene.numbers.items()]
+        return "\n".join([", ".join(settings), *(numbers or ["no numbers: the function failed"])])
+
+    def _answer(self, request: dict[str, Any]) -> None:
+        moved = request.get("moved", {})
+        for key, index in moved.items():
+            self._controls[key].index = index
+        for axis, key in enumerate(request.get("drags", [])):
+            chart = self._current.panels[0]
+            low, high = (chart.xlim, chart.ylim)[axis]
+            self._controls[key].move_near(low + request["at"][axis] * (high - low))
+
+        def work() -> Scene:
+            self._react([*moved], request.get("action"))
+            return self._scene()
+
+        with speaking(self._language):
+            self._current = self._guarded(work)
+            self._answered += 1  # so that even an unchanged picture is sent as an answer
+            self._frame = self._encoded()
+
+    def _guarded(self, work: Callable[[], Scene]) -> Scene:
+        try:
+            with time_limit(SECONDS_ALLOWED):
+                return work()
+        except TookTooLong:
+            message = _(messages.TOO_SLOW).format(seconds=SECONDS_ALLOWED)
+        except Exception as error:
+            message = failure(error)
+        return Scene(self._backdrop(), message=message, trouble=True)
+
+    def _encoded(self) -> str:
+        frame = vars(self._current) | {
+            "panels": [panel.for_browser() for panel in self._current.panels],
+            "indices": {key: control.index for key, control in self._controls.items()},
+            "answered": self._answered,
+        }
+        return json.dumps(frame, allow_nan=False)
+
+    def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
+        data, metadata = super()._repr_mimebundle_(**kwargs)
+        with speaking(self._language):
+            notes = [self._current.message] if self._current.trouble else []
+            notes.append(_(messages.STILL))
+            picture = self._still() if self._current.panels else ""
+        html = picture + "".join(f"<p><em>{escape(note)}</em></p>" for note in notes)
+        if _run_from_an_editor():
+            # A saved widget whose kernel is gone shows an error, not the HTML in its own bundle.
+            # So a hidden spare goes in an output of its own, and spare.css swaps it for the error.
+            spare = f'<div class="mge-spare" style="display: none">{html}</div>'
+            publish_display_data({"text/html": f"<style>{_read('spare.css')}</style>{spare}"})
+        return data | {"text/html": html, "text/plain": repr(self)}, metadata
+
+
+def failure(error: Exception) -> str:
+    """Return the message for an error in the learner's function."""
+    return _(messages.FAILED).format(kind=type(error).__name__, error=error)
+
+
+def _run_from_an_editor() -> bool:
+    """Editors name the cell that they run. Tools that execute a whole notebook do not."""
+    request = getattr(get_ipython(), "parent_header", None) or {}
+    return "cellId" in request.get("metadata", {})
