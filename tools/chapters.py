@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+import json
 import re
 from collections import Counter
 from importlib import import_module
@@ -70,8 +71,8 @@ def exercise_of(name: str, cell: Any) -> Exercise | None:
 
 def cannot_run(name: str) -> str:
     """Say why chapter `name` cannot run in this environment, or return "" if it can."""
-    code = "\n".join(cell.source for cell in read_source(name) if cell.cell_type == "code")
-    if re.search(r"^\s*import torch", code, re.MULTILINE) and find_spec("torch") is None:
+    source = source_path(name, "en").read_text("utf-8")
+    if re.search(r"^ *import torch", source, re.MULTILINE) and find_spec("torch") is None:
         return f"{name} needs PyTorch, an optional extra; its first cell says how to install it"
     return ""
 
@@ -96,10 +97,12 @@ def assemble(name: str, lang: str = "en", answers: str = "stub") -> Notebook:
             cell.source = exercise._cell(answers)
             _state_effort(cells[i - 1], exercise, lang)
     cells.append(_links(name, lang))
+    # `micrograd-edu init` compares revisions to tell a learner that a chapter has a newer version.
+    revision = fingerprint(json.dumps([[c["source"], c.get("attachments")] for c in cells]))
     metadata = {
         "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
         "language_info": {"name": "python", "pygments_lexer": "ipython3"},
-        "micrograd_edu": {"lang": lang},
+        "micrograd_edu": {"lang": lang, "revision": revision},
     }
     notebook = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
     return nbformat.from_dict(notebook)  # type: ignore[no-untyped-call]

@@ -29,6 +29,9 @@ def check(exercise, name):
 @pytest.fixture(params=EXERCISES)
 def exercise(request):
     assert request.param.endswith("." + EXERCISES[request.param]._name)
+    (chapter,) = [name for name in chapters.names() if name[:2] == request.param[2:4]] or [None]
+    if chapter and (reason := chapters.cannot_run(chapter)):
+        pytest.skip(reason)
     return EXERCISES[request.param]
 
 

@@ -1,0 +1,63 @@
+# Each target installs what it needs into .venv, or into the course's conda environment if active.
+PYTHON ?= python3
+ARGS ?=
+
+ifeq ($(shell test -x "$$CONDA_PREFIX/bin/micrograd-edu" && echo yes),yes)
+ENV := $(CONDA_PREFIX)
+else
+ENV := .venv
+endif
+PY := "$(ENV)/bin/python"
+# A notebook's cells share a kernel, so a file must stay on one worker.
+PYTEST := $(PY) -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+NBVAL := notebooks --nbval --nbval-current-env
+
+.PHONY: help lab test test-unit test-notebooks test-site lint notebooks figures bench site venv
+.NOTPARALLEL:
+
+help: ## List these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / {printf "  make %-15s %s\n", $$1, $$2}' Makefile
+
+lab: install-course ## Open the course; ARGS="DIR --lang ja --port 8890" are optional
+	$(PY) -m micrograd_edu lab $(ARGS)
+
+test: test-unit test-notebooks ## Run test-unit and test-notebooks
+
+test-unit: install-test install-browser ## Test the package, the exercises and, with Chromium, the browser side
+	$(PYTEST) tests --ignore tests/site $(ARGS)
+
+test-notebooks: install-test ## Run both editions, and compare with their stored outputs
+	$(PYTEST) $(NBVAL) $(ARGS)
+
+test-site: site install-browser ## Build the website, and try it in Chromium
+	$(PY) -m pytest -q tests/site $(ARGS)
+
+lint: install-lint install-test install-browser install-site ## Run ruff on all code, and mypy on the source
+	$(PY) -m ruff check .
+	$(PY) -m ruff format --check .
+	$(PY) -m mypy
+
+notebooks: install-test ## Build and run the notebooks from notebooks/src; ARGS=03 picks one
+	$(PY) -m tools.notebooks $(ARGS)
+
+figures: install-test ## Draw the pictures in figures/
+	$(PY) -m tools.figures $(ARGS)
+
+bench: install-test install-bench install-browser ## Measure speed and memory; ARGS=scalar picks one
+	$(PY) -m benchmarks $(ARGS)
+
+site: install-test install-site ## Build the website into site/ (needs npm, for MathJax)
+	$(PY) -m tools.site
+
+venv:
+	@test -x $(PY) && $(PY) -c 'import pip' || { \
+	  $(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || { \
+	    echo "The course needs Python 3.11 or newer. Name one: make PYTHON=python3.13 ..."; exit 1; }; \
+	  $(PYTHON) -m venv "$(ENV)"; }
+
+# install-NAME installs the extra NAME, again whenever pyproject.toml changes.
+install-%: venv
+	@cmp -s pyproject.toml "$(ENV)/.installed-$*" || { \
+	  echo "Installing the $* packages into $(ENV). The first time takes a minute or two."; \
+	  $(PY) -m pip install --quiet --editable ".$(if $(filter course,$*),,[$*])" && \
+	  cp pyproject.toml "$(ENV)/.installed-$*"; }

@@ -1,0 +1,56 @@
+"""How nbval compares the notebooks, and the option that makes a skipped test fail."""
+
+import os
+
+import pytest
+
+from tools import chapters
+
+# Each of the two or more workers has a core, and gains nothing from a pool of threads.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
+os.environ.pop("MICROGRAD_EDU_LANG", None)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="count a skipped test as a failure")
+
+
+def is_notebook(node):
+    return node.path.suffix == ".ipynb"
+
+
+def pytest_collectstart(collector):
+    if is_notebook(collector):
+        # Geometry depends on the installed fonts. Each picture's text form is compared instead.
+        collector.skip_compare += ("text/html", "image/svg+xml")
+
+
+def pytest_collection_modifyitems(items):
+    reasons = {item.path.stem: "" for item in items if is_notebook(item)}
+    reasons = {name: chapters.cannot_run(name) for name in reasons if name in chapters.names()}
+    for item in items:
+        if is_notebook(item) and reasons.get(item.path.stem):
+            item.add_marker(pytest.mark.skip(reason=reasons[item.path.stem]))
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    # As Jupyter Server does, tell the kernel which notebook it runs. That sets its language.
+    os.environ["JPY_SESSION_NAME"] = str(item.path) if is_notebook(item) else ""
+
+
+def fail_if_skipped(report, config):
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome = "failed"
+        report.longrepr = f"--no-skips forbids this skip: {report.longrepr}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(item):
+    return fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report(collector):
+    return fail_if_skipped((yield), collector.config)

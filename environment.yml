@@ -1,0 +1,25 @@
+# The course on conda-forge, also for Binder and JupyterHub (docs/teaching.md).
+# The packages mirror pyproject.toml's dependencies and its "test" extra.
+name: micrograd-edu
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.13
+  - anywidget>=0.9
+  - babel>=2.14
+  - python-graphviz>=0.20
+  - jupyterlab>=4.4
+  - matplotlib-base>=3.9
+  - numpy>=2.0
+  - pygraphviz>=2.0
+  - scikit-learn>=1.5
+  - hatchling>=1.27
+  - hypothesis>=6.100
+  - jupytext>=1.16
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist>=3.5
+  - pip
+  - pip:
+      - -e .

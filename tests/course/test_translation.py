@@ -1,0 +1,77 @@
+"""The Japanese edition: complete, current, and nothing but prose."""
+
+import json
+import re
+from string import Formatter
+
+import pytest
+
+from micrograd_edu import i18n
+from tools import chapters, translate
+
+JAPANESE = re.compile("[ぁ-んァ-ン一-龥]")
+MESSAGES = {text for texts in translate.messages().values() for text in texts}
+
+
+@pytest.mark.parametrize("name", chapters.names())
+def test_every_prose_cell_has_a_current_translation(name):
+    english, japanese = translate.english_prose(name), chapters.read_translation(name, "ja")
+    assert japanese.keys() == english.keys(), f"run `python -m tools.translate {name[:2]}`"
+    for key, text in english.items():
+        links = [sorted(re.findall(r"\]\(([^)#]+)", each)) for each in (text, japanese[key])]
+        assert links[0] == links[1], key
+        assert text.count("$$") == japanese[key].count("$$"), key
+        assert text.count("\n\n") == japanese[key].count("\n\n"), f"{key} lost a paragraph"
+        assert "```python" not in japanese[key], key
+        assert JAPANESE.search(japanese[key]) or text.startswith(("$$", "```")), key
+
+
+@pytest.mark.parametrize("name", chapters.names())
+def test_code_cells_are_the_same_in_both_editions(name):
+    def code(lang):
+        notebook = chapters.read_notebook(chapters.notebook_path(name, lang))
+        return [cell.source for cell in notebook.cells if cell.cell_type == "code"]
+
+    assert code("ja") == code("en")
+
+
+def test_changed_english_stops_the_build(monkeypatch):
+    cells = chapters.read_source("01_slopes")
+    cells[0].source += " One more sentence."
+    monkeypatch.setattr(chapters, "read_source", lambda name: cells)
+    with pytest.raises(LookupError, match="tools.translate 01"):
+        chapters.assemble("01_slopes", "ja")
+
+
+def test_every_message_has_a_translation_and_none_is_left_over():
+    assert set(i18n.catalogue("ja")) == MESSAGES, "run `python -m tools.translate`"
+
+
+def test_translations_keep_their_fields():
+    def fields(text):
+        try:
+            return {(name, spec) for _, name, spec, _ in Formatter().parse(text) if name}
+        except ValueError:  # a hint may show a lone brace, and is never formatted
+            return None
+
+    for english, japanese in i18n.catalogue("ja").items():
+        assert fields(japanese) == fields(english), english
+
+
+def test_language_comes_from_the_notebook_unless_overridden(tmp_path, monkeypatch):
+    path = tmp_path / "私の ノート.ipynb"
+    path.write_text(json.dumps({"metadata": {"micrograd_edu": {"lang": "ja"}}}))
+    monkeypatch.setenv("JPY_SESSION_NAME", str(path))
+    assert JAPANESE.search(i18n._("Right."))
+    monkeypatch.setenv("MICROGRAD_EDU_LANG", "en")
+    assert i18n._("Right.") == "Right."
+    monkeypatch.setenv("MICROGRAD_EDU_LANG", "fr")
+    with pytest.raises(ValueError, match="MICROGRAD_EDU_LANG"):
+        i18n.language()
+
+
+@pytest.mark.parametrize("content", ["", "[]", '{"metadata": {}}', '{"metadata": 3}'])
+def test_any_other_notebook_speaks_english(content, tmp_path, monkeypatch):
+    (tmp_path / "other.ipynb").write_text(content)
+    monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "other.ipynb"))
+    assert i18n.language() == "en"
