@@ -71,11 +71,11 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         setup = {
             "title": title,
             "language": self._language,
-            "controls": {key: vars(control) for key, control in controls.items()},
+            "controls": [(key, vars(control)) for key, control in controls.items()],
             "readouts": {key: (_(label), tone) for key, (label, tone) in readouts.items()},
             "plays": plays,
             "words": {key: _(text) for key, text in messages.WORDS.items()},
-            "colours": {name.lower(): getattr(style, name) for name in _COLOURS},
+            "colours": {name.lower().replace("_", "-"): getattr(style, name) for name in _COLOURS},
         }
         super().__init__(_setup=json.dumps(setup), _frame=self._encoded())
         self.on_msg(lambda _widget, request, _buffers: self._answer(request))
@@ -133,7 +133,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def _encoded(self) -> str:
         frame = vars(self._current) | {
             "panels": [panel.for_browser() for panel in self._current.panels],
-            "indices": {key: control.index for key, control in self._controls.items()},
+            "indices": [control.index for control in self._controls.values()],
             "answered": self._answered,
         }
         return json.dumps(frame, allow_nan=False)

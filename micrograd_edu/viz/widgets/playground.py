@@ -16,7 +16,7 @@ from micrograd_edu.viz.widgets.training import BATCH, Training
 
 __all__ = ["playground"]
 
-STEPS_PER_FRAME = 3
+STEPS_PER_FRAME = 2
 PREVIEW_STEPS = 90
 
 _LAYERS = [(), (2,), (4,), (8,), (16,), (4, 4), (8, 8), (16, 16), (8, 8, 8), (16, 16, 16)]
@@ -39,7 +39,7 @@ class _Playground(Explorer):
             "data": menu(_(messages.DATA_SET), data_sets, "moons"),
             "layers": menu(_(messages.LAYERS), layers, (8, 8)),
             "activation": menu(_(messages.ACTIVATION), _ACTIVATIONS, "relu"),
-            "rate": slider(_(messages.RATE), ladder(0.001, 30, (1, 2, 3, 5)), 0.2),
+            "rate": slider(_(messages.RATE), ladder(0.001, 30, (1, 2, 3, 5)), 0.5),
             "l2": slider(_(messages.REGULARISATION), ladder(1e-4, 0.3, (1, 3)), 0.0),
         }
         self._run = self._fresh_run()
@@ -105,10 +105,10 @@ def _verdict(run: Training, flat: bool) -> str:
         return messages.BLEW_UP
     if not run.steps:
         return messages.UNTRAINED
-    if loss > 3 * max(run.history[0].losses[0], 1):
-        return messages.THRASHING
     if flat:
         return messages.FLAT
+    if loss > 3 * max(run.history[0].losses[0], 1):
+        return messages.THRASHING
     if min(accuracies) == 1:
         return messages.LEARNED
     return messages.OVERFITTING if loss < 0.05 and held_loss > loss + 0.1 else messages.LEARNING

@@ -1,0 +1,101 @@
+// Drawing a chart from charts.py. Its points are shares of the plot's width and height.
+
+const MARGIN = { left: 34, right: 16, top: 4, bottom: 24 };
+
+const circle = (r) => (x, y) =>
+  `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0Z`;
+const SHAPES = {
+  dot: circle(2.2),
+  disc: circle(3.6),
+  handle: circle(6.5),
+  triangle: (x, y) => `M${x},${y - 4.6}l4.3,7.6h-8.6Z`,
+};
+
+function drawMark(mark, place) {
+  const runs = mark.runs.map((run) => run.map(place));
+  const look = { class: `mge-${mark.kind}`, opacity: mark.opacity };
+  if (mark.kind in SHAPES) {
+    const d = runs.flat().map(([x, y]) => SHAPES[mark.kind](x, y)).join("");
+    const fill = mark.hollow ? "white" : mark.colour;
+    return svg("path", { ...look, d, fill, stroke: mark.colour });
+  }
+  const d = runs.map((run) => `M${run.join("L")}`).join("");
+  if (mark.kind === "area") return svg("path", { ...look, d, fill: mark.colour });
+  const dashes = { "stroke-dasharray": mark.dashed ? "6 4" : "none" };
+  return svg("path", { ...look, ...dashes, d, stroke: mark.colour, "stroke-width": mark.width });
+}
+
+function legendEntry(mark) {
+  const sample = mark.kind === "line" ? [[1, 8], [21, 8]] : [[11, 8]];
+  const key = drawMark({ ...mark, runs: [sample] }, (point) => point);
+  return html("span", {}, svg("svg", { width: 22, height: 16, "aria-hidden": true }, key), mark.name);
+}
+
+function drawAxes(chart, box) {
+  const rule = (x1, y1, x2, y2) => (chart.grid ? svg("line", { x1, y1, x2, y2 }) : "");
+  const [across, up] = chart.ticks;
+  const longest = Math.max(...across.map(([, text]) => text.length));
+  const crowded = box.width / across.length < 7 * longest + 6;
+  return svg(
+    "g",
+    { class: "mge-axes" },
+    ...across.flatMap(([share, text], i) => {
+      const x = box.x + share * box.width;
+      const label = svg("text", { x, y: box.y + box.height + 16, "text-anchor": "middle" }, text);
+      return [rule(x, box.y, x, box.y + box.height), crowded && i % 2 ? "" : label];
+    }),
+    ...up.flatMap(([share, text]) => {
+      const y = box.y + (1 - share) * box.height;
+      const label = svg("text", { x: box.x - 6, y: y + 4, "text-anchor": "end" }, text);
+      return [rule(box.x, y, box.x + box.width, y), label];
+    }),
+    svg("rect", box),
+  );
+}
+
+function chartView(ask) {
+  const legend = html("div", { class: "mge-legend" });
+  const [xlabel, ylabel] = ["x", "y"].map((axis) => html("div", { class: `mge-${axis}label` }));
+  const picture = svg("svg", { role: "img" });
+  // The pad outlives every redraw, so that a drag keeps its hold on the pointer.
+  const pad = html("div", { class: "mge-pad" });
+  const plot = html("div", { class: "mge-plot" }, picture, pad);
+  let drags = [];
+
+  function drag(event) {
+    const { left, bottom, width, height } = pad.getBoundingClientRect();
+    ask({ drags, at: [(event.clientX - left) / width, (bottom - event.clientY) / height] });
+  }
+  pad.addEventListener("pointerdown", (event) => {
+    if (event.button !== 0) return;
+    pad.setPointerCapture(event.pointerId);
+    drag(event);
+  });
+  pad.addEventListener("pointermove", (event) => {
+    if (pad.hasPointerCapture(event.pointerId)) drag(event);
+  });
+
+  function draw(chart) {
+    drags = chart.drags;
+    setText(xlabel, chart.labels[0]);
+    setText(ylabel, chart.labels[1]);
+    legend.replaceChildren(...chart.marks.filter((mark) => mark.name).map(legendEntry));
+    picture.setAttribute("aria-label", chart.alt);
+
+    const longest = Math.max(...chart.ticks[1].map(([, text]) => text.length));
+    const x = Math.max(MARGIN.left, 7 * longest + 8);
+    const width = plot.clientWidth - x - MARGIN.right;
+    const height = plot.clientHeight - MARGIN.top - MARGIN.bottom;
+    if (width <= 0 || height <= 0) return; // not on the page yet
+    const box = { x, y: MARGIN.top, width, height };
+    const place = ([across, up]) => [across * width, (1 - up) * height];
+    const marks = chart.marks.map((mark) => drawMark(mark, place));
+    picture.replaceChildren(drawAxes(chart, box), svg("svg", box, ...marks)); // the inner one clips
+
+    pad.hidden = !drags.length;
+    pad.dataset.axes = drags.length;
+    pad.style.inset = `${MARGIN.top}px ${MARGIN.right}px ${MARGIN.bottom}px ${x}px`;
+  }
+
+  return { node: html("div", { class: "mge-chart" }, legend, ylabel, plot, xlabel), draw };
+}

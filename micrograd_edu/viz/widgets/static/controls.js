@@ -1,0 +1,81 @@
+// Sliders, menus, buttons and readouts. All are native elements, so all work by keyboard.
+
+function controlView(key, { kind, label, names }, ask) {
+  const slides = kind === "slider";
+  const shown = html("span", { class: "mge-setting", "aria-hidden": true });
+  const input = slides
+    ? html("input", { type: "range", min: 0, max: names.length - 1, "aria-label": label })
+    : html("select", { "aria-label": label }, ...names.map((n, i) => html("option", { value: i }, n)));
+
+  function show(index) {
+    // Assigning even the same value would disturb a menu that is open during training.
+    if (input.value !== String(index)) input.value = index;
+    if (!slides) return;
+    input.setAttribute("aria-valuetext", names[index]);
+    setText(shown, names[index]);
+  }
+  input.addEventListener("input", () => {
+    show(Number(input.value));
+    ask({ moved: { [key]: Number(input.value) } });
+  });
+
+  const name = html("span", {}, label);
+  return { node: html("label", { class: `mge-control mge-${kind}` }, name, shown, input), show };
+}
+
+function readoutView(key, [label, tone]) {
+  const value = html("dd", { "data-key": key });
+  const node = html("div", { class: `mge-readout mge-${tone || "plain"}` }, html("dt", {}, label), value);
+  return { node, show: (text) => setText(value, text ?? "–") };
+}
+
+const SHORTEST_FRAME_MS = 50; // any faster, and the learning is over before it is seen
+
+// Play, Step and Reset. Playing means asking for the next frame each time that one arrives.
+function playerView(words, message, ask) {
+  const [play, step, reset] = ["play", "step", "reset"].map((action) =>
+    html("button", { type: "button", class: `mge-${action}` }, words[action]),
+  );
+  const node = html("div", { class: "mge-buttons" }, play, step, reset);
+  let playing = false;
+  let halted = false;
+  let askedAt = 0;
+  let timer;
+
+  function next() {
+    askedAt = performance.now();
+    ask({ action: "play" });
+  }
+
+  function setPlaying(now) {
+    playing = now;
+    clearTimeout(timer);
+    setText(play, playing ? words.pause : words.play);
+    // A screen reader could not keep up with a message on every frame.
+    message.setAttribute("aria-live", playing ? "off" : "polite");
+  }
+
+  play.addEventListener("click", () => {
+    if (halted) return;
+    setPlaying(!playing);
+    if (playing) next();
+  });
+  for (const [button, action] of [[step, "step"], [reset, "reset"]]) {
+    button.addEventListener("click", () => {
+      setPlaying(false);
+      ask({ action });
+    });
+  }
+
+  function show(frame, idle) {
+    halted = frame.halted;
+    // Unlike `disabled`, this leaves the keyboard focus where it is.
+    for (const button of [play, step]) button.setAttribute("aria-disabled", halted);
+    if (halted) setPlaying(false);
+    if (!playing || !idle) return;
+    clearTimeout(timer);
+    timer = setTimeout(next, askedAt + SHORTEST_FRAME_MS - performance.now());
+  }
+
+  return { node, show, stop: () => setPlaying(false) };
+}

@@ -1,0 +1,77 @@
+// Putting a widget together from the set-up and the frames that base.py sends.
+
+const VIEWS = { chart: chartView, graph: graphView };
+
+function render({ model, el }) {
+  const setup = JSON.parse(model.get("_setup"));
+  const { ask, close } = connect(model, show, () => say(setup.words.waiting, true));
+  const controls = setup.controls.map(([key, control]) => controlView(key, control, ask));
+  const readouts = Object.entries(setup.readouts).map(([key, it]) => [key, readoutView(key, it)]);
+  const message = html("p", { class: "mge-message", role: "status" });
+  const player = setup.plays ? playerView(setup.words, message, ask) : null;
+  const paper = html("div", { class: "mge-paper" });
+  const root = html(
+    "div",
+    {
+      class: "mge-widget",
+      role: "group",
+      lang: setup.language,
+      "aria-label": setup.title,
+      "data-lm-suppress-shortcuts": true, // keys belong to the controls, not to the notebook
+    },
+    html("div", { class: "mge-head" }, html("strong", {}, setup.title), player?.node ?? ""),
+    html("div", { class: "mge-controls" }, ...controls.map((control) => control.node)),
+    paper,
+    html("dl", { class: "mge-readouts" }, ...readouts.map(([, readout]) => readout.node)),
+    message,
+  );
+  for (const [name, colour] of Object.entries(setup.colours)) {
+    root.style.setProperty(`--mge-${name}`, colour);
+  }
+  // Left alone, JupyterLab moves the focus from a control to its cell on Enter or an arrow key.
+  root.addEventListener("keydown", (event) => {
+    if (event.key !== "Escape" && event.key !== "Tab") event.stopPropagation();
+  });
+
+  const views = [];
+  let panels = [];
+
+  function drawPanels() {
+    // Every panel takes its place first, since each one's size depends on the others.
+    for (const panel of panels.slice(views.length)) {
+      views.push(VIEWS[panel.kind](ask));
+      paper.append(views.at(-1).node);
+    }
+    panels.forEach((panel, i) => views[i].draw(panel));
+  }
+
+  function say(text, trouble) {
+    setText(message, text);
+    message.classList.toggle("mge-trouble", trouble);
+  }
+
+  function show(frame, idle) {
+    panels = frame.panels;
+    drawPanels();
+    for (const [key, readout] of readouts) readout.show(frame.numbers[key]);
+    // While a request is out, the controls are ahead of this frame and must not be pulled back.
+    if (idle) controls.forEach((control, i) => control.show(frame.indices[i]));
+    say(frame.message, frame.trouble);
+    player?.show(frame, idle);
+    root.dataset.answered = frame.answered;
+  }
+
+  el.append(root);
+  show(JSON.parse(model.get("_frame")), true);
+  // Waiting for the next paint keeps a redraw from resizing what is being observed.
+  const resizing = new ResizeObserver(() => requestAnimationFrame(drawPanels));
+  resizing.observe(paper);
+
+  return () => {
+    resizing.disconnect();
+    player?.stop();
+    close();
+  };
+}
+
+export default { render };
