@@ -1,0 +1,112 @@
+"""`Replay`: a story as text, and as HTML that needs no kernel.
+
+An untrusted notebook drops scripts, style sheets and inline SVG. So the HTML is a still frame made
+of an `<img>` and inline styles, which `replay.js` brings to life wherever it is allowed to run.
+"""
+
+import json
+import re
+from html import escape
+from importlib.resources import files
+
+from micrograd_edu.i18n import _
+from micrograd_edu.viz import style
+from micrograd_edu.viz.picture import image_html
+from micrograd_edu.viz.stepper import messages
+from micrograd_edu.viz.stepper.scene import WRONG, Scene
+from micrograd_edu.viz.stepper.story import Frame, Line, Story
+from micrograd_edu.viz.stepper.svg import frames_svg
+
+_CARD = (
+    f"background-color:{style.PAPER};color:{style.INK};border:1px solid {style.RULE};"
+    "border-radius:8px;padding:10px 14px;font-size:14px;line-height:1.5;text-align:left"
+)
+_ALARM = f"border-left:4px solid {WRONG};background-color:#fdecef;padding:4px 10px;margin-top:6px"
+_KINDS = {
+    "data": f"color:{style.DATA}",
+    "grad": f"color:{style.GRAD}",
+    "result": f"color:{style.GRAD};font-weight:bold",
+    "note": f"color:{style.MUTED}",
+    "wrong": f"color:{WRONG};font-weight:bold",
+}
+
+
+class Replay:
+    """A backward pass to step through. Its repr lists the steps."""
+
+    def __init__(self, story: Story) -> None:
+        self._story = story
+        self._html = _html(story)  # now, so that the buttons speak the captions' language
+
+    def __repr__(self) -> str:
+        lines = []
+        for k, frame in enumerate(self._story.frames, 1):
+            lines.append(f"{k}. {frame.title}")
+            notes = [*map(_line_text, frame.lines), *frame.remark.splitlines()]
+            lines += [f"   {note}" for note in notes]
+            lines += [f"   ! {sentence}" for sentence in frame.alarm.splitlines()]
+        return "\n".join(lines)
+
+    def _repr_html_(self) -> str:
+        return self._html
+
+
+def _html(story: Story) -> str:
+    frames, wrong, scene = story.frames, story.first_wrong, Scene(story)
+    still = len(frames) - 2 if wrong is None else wrong  # or else the last closure to run
+    settings = {
+        "wrong": wrong,
+        "focus": [scene.focus(frame) for frame in frames],
+        "previous": _(messages.PREVIOUS),
+        "next": _(messages.NEXT),
+        "play": _(messages.PLAY),
+        "pause": _(messages.PAUSE),
+        "slider": _(messages.SLIDER),
+        "counter": _(messages.COUNTER).format(step="{step}", steps=len(frames)),
+        "jump": "" if wrong is None else _(messages.JUMP).format(step=wrong + 1),
+    }
+    counter = _(messages.COUNTER).format(step=still + 1, steps=len(frames))
+    steps = "".join(f"<li>{_caption(frame)}</li>" for frame in frames)
+    return (
+        # MathJax would otherwise typeset a label that holds dollar signs.
+        f'<div class="mg-replay mathjax_ignore tex2jax_ignore" style="{_CARD}" '
+        f'data-settings="{escape(json.dumps(settings, ensure_ascii=False))}">'
+        f'<div class="mg-controls" style="color:{style.MUTED}">'
+        f"{escape(counter)} · {escape(_(messages.STILL))}</div>"
+        + image_html(frames_svg(scene, frames, still).encode(), _(messages.PICTURE))
+        + f'<div class="mg-captions">{_caption(frames[still])}</div>'
+        f'<details><summary style="color:{style.MUTED}">{escape(_(messages.ALL_STEPS))}</summary>'
+        f"<ol>{steps}</ol></details>"
+        f"<style>{_asset('replay.css')}</style><script>{_asset('replay.js')}</script></div>"
+    )
+
+
+def _caption(frame: Frame) -> str:
+    parts = [f"<div>{escape(frame.title)}</div>"]
+    for line in frame.lines:
+        pieces = "".join(
+            f'<span style="{_KINDS[kind]}">{escape(text)}</span>' if kind else escape(text)
+            for text, kind in _spaced(line)
+        )
+        parts.append(f'<div class="mg-line" style="font-family:monospace">{pieces}</div>')
+    if frame.remark:
+        parts.append(f'<div style="color:{style.MUTED}">{escape(frame.remark)}</div>')
+    if frame.alarm:
+        what, why = map(escape, frame.alarm.split("\n", 1))
+        parts.append(f'<div class="mg-alarm" style="{_ALARM}"><b>{what}</b> {why}</div>')
+    return "".join(parts)
+
+
+def _spaced(line: Line) -> Line:
+    return [(f" ({text})" if kind in ("note", "wrong") else text, kind) for text, kind in line]
+
+
+def _line_text(line: Line) -> str:
+    return "".join(text for text, kind in _spaced(line))
+
+
+def _asset(name: str) -> str:
+    """Return a file of this package without comments and indentation: each output has a copy."""
+    source = files(__package__).joinpath(name).read_text(encoding="utf-8")
+    source = re.sub(r"(?ms)^\s*(//[^\n]*|/\*.*?\*/)$", "", source)
+    return " ".join(line.strip() for line in source.splitlines() if line.strip())
