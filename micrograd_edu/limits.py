@@ -6,14 +6,16 @@ effect between Python instructions: one long call into C, such as `time.sleep(60
 """
 
 import ctypes
+import sys
 import threading
 import time
 from collections.abc import Callable
+from types import FrameType
 from typing import Self
 
 __all__ = ["TookTooLong", "time_limit"]
 
-_TICK = 0.02  # seconds between two looks at the clock
+_TICK = 0.01  # seconds between two looks at the clock
 
 
 class TookTooLong(BaseException):
@@ -39,6 +41,7 @@ class time_limit:
             raise RuntimeError("A time limit serves one block. Call time_limit() again.")
         self._thread = threading.get_ident()
         self._cpu_time = _cpu_clock(self._thread)
+        self._imports = _import_depth(sys._getframe())
         self.restart()
         self._inside.acquire()
         threading.Thread(target=self._watch, daemon=True).start()
@@ -50,19 +53,37 @@ class time_limit:
         # be hit by TookTooLong, and leave the watchdog running.
         return self._inside.__exit__
 
-    def restart(self) -> None:
-        """Grant the whole allowance again, for the next of many short steps in one block."""
-        self._deadlines = self._cpu_time() + self.seconds, time.monotonic() + 5 + 10 * self.seconds
+    def restart(self, seconds: float | None = None) -> None:
+        """Grant a new allowance, for the next of many short steps in one block."""
+        self._allow(self.seconds if seconds is None else seconds)
         self.expired = False
 
+    def _allow(self, seconds: float) -> None:
+        self._deadlines = self._cpu_time() + seconds, time.monotonic() + 5 + 10 * seconds
+
     def _watch(self) -> None:
-        pause = _TICK
-        while not self._inside.acquire(timeout=pause):
+        while not self._inside.acquire(timeout=_TICK):
             cpu, wall = self._deadlines
-            if (self._cpu_time() > cpu or time.monotonic() > wall) and self._inside.locked():
+            if time.monotonic() <= wall:
+                if self._cpu_time() <= cpu:
+                    continue
+                if _import_depth(sys._current_frames().get(self._thread)) > self._imports:
+                    # A first import is slow but finite, and unsafe to cut short.
+                    self._deadlines = self._cpu_time() + 0.2, wall
+                    continue
+            self._allow(0.1)  # time to unwind; a bare `except:` then gets another
+            if self._inside.locked():
                 self.expired = True
                 _raise_in(self._thread, TookTooLong)
-                pause = 5 * _TICK  # time to unwind; a bare `except:` then gets another
+
+
+def _import_depth(frame: FrameType | None) -> int:
+    """Count the frames of Python's import machinery at and below `frame`."""
+    depth = 0
+    while frame is not None:
+        depth += frame.f_code.co_filename.startswith("<frozen importlib")
+        frame = frame.f_back
+    return depth
 
 
 _raise_in = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.c_ulong, ctypes.py_object)(

@@ -79,3 +79,13 @@ def test_the_watchdog_ends_with_the_block():
 def test_a_limit_must_be_positive(seconds):
     with pytest.raises(ValueError, match="above 0"):
         time_limit(seconds)
+
+
+def test_a_slow_import_is_not_cut_short(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text(
+        "import time\nend = time.thread_time() + 0.1\nwhile time.thread_time() < end: pass\n"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    with time_limit(0.02) as limit:
+        __import__("slow_to_import")
+    assert not limit.expired

@@ -1,0 +1,82 @@
+"""What a diagnosis found, and how it is shown in a terminal and in a notebook."""
+
+import html
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from micrograd_edu.diagnosis import _messages as text
+from micrograd_edu.diagnosis._messages import say
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One mistake: its id, the operation it is in, if any, and what the learner's code raised."""
+
+    mistake: str
+    op: str | None
+    message: str
+    error: BaseException | None = field(default=None, compare=False, repr=False)
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    """The result of `diagnose`. Print it, or leave it as the last line of a cell."""
+
+    name: str
+    findings: tuple[Finding, ...] = ()
+    passed: tuple[str, ...] = ()  # operations in which nothing is wrong, as far as they are written
+    missing: tuple[str, ...] = ()  # operations of the course that are not written yet
+    notes: tuple[str, ...] = ()  # what could not be judged, and why
+    advice: tuple[str, ...] = ()  # limits that are no fault
+
+    @property
+    def ok(self) -> bool:
+        """Whether something could be judged, and nothing in it is wrong."""
+        return bool(self.passed) and not self.findings
+
+    def __repr__(self) -> str:
+        findings = [f"{n}. [{f.mistake}] {f.message}" for n, f in enumerate(self.findings, 1)]
+        return "\n".join([self._headline(), *findings, *self._remarks()])
+
+    def _repr_html_(self) -> str:
+        # An untrusted notebook keeps inline styles only. Text takes its colour from the theme.
+        colour = "#009e73" if self.ok else "#d55e00" if self.findings else "#888888"
+        items = "".join(
+            f'<li style="margin:0.3em 0"><b>{f.mistake}</b>: {_html(f.message)}</li>'
+            for f in self.findings
+        )
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" '
+            f'style="border-left:4px solid {colour};padding:0.3em 0.8em;line-height:1.6">'
+            f"<div><b>{_html(self._headline())}</b></div>"
+            + (f'<ol style="margin:0.3em 0">{items}</ol>' if items else "")
+            + "".join(f"<div>{_html(remark)}</div>" for remark in self._remarks())
+            + "</div>"
+        )
+
+    def _headline(self) -> str:
+        if count := len(self.findings):
+            return say(
+                text.ONE_FINDING if count == 1 else text.FINDINGS, cls=self.name, count=count
+            )
+        return say(text.ALL_RIGHT if self.ok else text.NOTHING_TO_JUDGE, cls=self.name)
+
+    def _remarks(self) -> list[str]:
+        lists = (text.PASSED, self.passed), (text.MISSING, self.missing)
+        return [
+            *(say(message, names=code_list(names)) for message, names in lists if names),
+            *self.notes,
+            *(say(text.ADVICE, advice=advice) for advice in self.advice),
+        ]
+
+
+def code_list(names: Iterable[str]) -> str:
+    return ", ".join(f"`{name}`" for name in names)
+
+
+def _html(message: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(message, quote=False))

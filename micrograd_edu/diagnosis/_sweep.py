@@ -1,0 +1,109 @@
+"""The safety net: many mixed expressions, to catch what no test for a known mistake looks for."""
+
+import random
+from collections.abc import Iterator
+from functools import lru_cache
+
+from micrograd_edu.diagnosis import _messages as text
+from micrograd_edu.diagnosis._cases import Case
+from micrograd_edu.diagnosis._chart import Chart
+from micrograd_edu.diagnosis._evidence import check, first_failure
+from micrograd_edu.diagnosis._forms import ADD, MUL, Form
+
+LONG_SUM = 1200  # more terms than Python's default recursion limit has room for
+_VALUES = {"a": 1.5, "b": -0.75, "d": 0.625}
+
+
+def long_sum() -> Case:
+    return Case.of(f"sum([b] * {LONG_SUM - 1}, a)", a=2.0, b=0.5)
+
+
+def examine_mixtures(chart: Chart) -> None:
+    """Report the first failure among expressions made only of what has passed so far."""
+    patient, driver = chart.patient, chart.driver
+    for suspect in chart.parts_first(chart.sound):
+        chart.excused(suspect)  # it may have passed only by luck
+    for form, case in _cases(tuple(chart.sound)):
+        if failure := check(patient, case, driver):
+            failure = first_failure(patient, [case], driver) or failure
+            if form is None:
+                chart.blame_walk(failure.finding(patient, "unexplained", None, text.UNEXPLAINED))
+            else:
+                why, chapter = text.UNEXPLAINED_OP, form.chapter
+                chart.blame(
+                    form, failure.finding(patient, "unexplained", form.op, why, chapter=chapter)
+                )
+            return
+    if chart.walk_runs and ADD in chart.sound:
+        failure = check(patient, long_sum(), driver)
+        if failure and failure.error is None:  # running out of stack or time is only a limit
+            chart.blame_walk(
+                failure.finding(patient, "unexplained", None, text.UNEXPLAINED_BACKWARD)
+            )
+
+
+@lru_cache(maxsize=64)
+def _cases(forms: tuple[Form, ...]) -> list[tuple[Form | None, Case]]:
+    return list(_make_cases(forms))
+
+
+def _make_cases(forms: tuple[Form, ...]) -> Iterator[tuple[Form | None, Case]]:
+    """Yield cases from small to large, each with the form to blame if there is only one."""
+    for form in forms:
+        for point in form.points:
+            yield form, form.case(point)
+        if len(form.operands) == 2:
+            yield form, Case.of(f"a {form.op} a", a=3.0)
+    for join in (form for form in (ADD, MUL) if form in forms):
+        for shape in (
+            "(a {0} b) {0} (a {0} b)",  # equal numbers in different nodes
+            "(a {0} b) {0} (d {0} k)",
+            "c = a {0} b; c {0}= d; c {0} a",
+            "c = a {0} b; e = c {0} c; e {0} e",
+            "c = a {0} b; c {0} c {0} c {0} c",
+            "c = a {0} b; e = c {0} d; c {0} k",  # a branch that the result does not use
+        ):
+            yield None, Case.of(shape.format(join.op), a=1.5, b=0.5, d=1.5, k=0.5)
+    if ADD in forms and MUL in forms:
+        yield None, Case.of("(a + b) * d * k", a=2.0, b=-2.0, d=3.0, k=4.0)  # a node holding 0
+        yield None, Case.of("(a * b) * k + a", a=2.0, b=3.0, k=0.0)  # a gradient of 0
+        for form in forms:
+            point = form.points[0]
+            values = {"a": point[0], "b": point[-1]}
+            for k in (-3000.0, 1e-4):
+                yield None, Case.of(f"{form.source(point)} * k", **values, k=k)
+            yield None, Case.of(f"c = {form.source(point)}; c * c + c", **values)
+            yield None, Case.of(f"c = a * k; {form.source(point, 'c')} + c", **values, k=1.25)
+    choose = random.Random(0)
+    for size in (2, 3, 4, 6, 9) if forms else ():
+        for _ in range(16):
+            yield None, _random_case(forms, size, choose)
+
+
+def _random_case(forms: tuple[Form, ...], size: int, choose: random.Random) -> Case:
+    """Grow a graph in which each step uses the last, and perhaps any earlier node as well."""
+    names, steps = list(_VALUES), []
+    nodes = {name: Case.of(name, **_VALUES).exact() for name in names}
+    binary = [form for form in forms if len(form.operands) == 2] or list(forms)
+    last = "a"
+    for _ in range(4 * size):
+        form = choose.choice(choose.choice((list(forms), binary)))
+        operands = [last, choose.choice(names)]
+        if len(form.operands) == 2:
+            choose.shuffle(operands)
+        step = form.source(choose.choice(form.points[:3]), *operands)
+        try:
+            node = Case(step, ()).evaluate(nodes)
+        except (ArithmeticError, ValueError):
+            continue
+        # Keep clear of kinks, poles and overflow, where right engines differ.
+        if 0.05 < abs(node.data) < 20 and all(abs(x) < 100 for x in node.slopes.values()):
+            last = f"v{len(steps) + 1}"
+            nodes[last] = node
+            names.append(last)
+            steps.append(f"{last} = {step}")
+            if len(steps) == size:
+                break
+    if not steps:
+        return forms[0].case()
+    return Case.of("; ".join([*steps[:-1], steps[-1].partition(" = ")[2]]), **_VALUES)
