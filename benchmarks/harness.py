@@ -10,7 +10,7 @@ Result = TypeVar("Result")
 
 
 def in_own_process(function: Callable[..., Result], *args: Any) -> Result:
-    """Call a module-level `function` in a new interpreter, where no other engine has left litter."""
+    """Call a module-level `function` in a new interpreter, which no other engine has used."""
     for library in ("OMP", "OPENBLAS", "MKL"):
         os.environ[f"{library}_NUM_THREADS"] = "1"
     with ProcessPoolExecutor(1, mp_context=multiprocessing.get_context("spawn")) as pool:

@@ -105,8 +105,7 @@ class Neuron(Module):
         _check_size("nin", nin)
         if isinstance(nonlin, str):
             raise TypeError(f"nonlin is True or False. Write activation={nonlin!r} instead.")
-        if activation not in _ACTIVATIONS:
-            raise ValueError(f"Unknown activation {activation!r}. Use one of {[*_ACTIVATIONS]}.")
+        _check_activation(activation)
         uniform = (_generator(seed) or random).uniform
         self.w = [Value(uniform(-1, 1)) for _ in range(nin)]
         self.b = Value(uniform(-1, 1) if random_bias else 0.0)
@@ -173,6 +172,7 @@ class MLP(Module):
         sizes = [nin, *nouts] if isinstance(nouts, Iterable) else [nin]
         if len(sizes) < 2:
             raise ValueError(f"nouts lists the layer sizes, as in MLP(2, [4, 1]); got {nouts!r}.")
+        _check_activation(activation)
         generator = _generator(seed)
         activations = [activation] * (len(sizes) - 2) + [output_activation]
         self.layers = [
@@ -203,7 +203,13 @@ def _as_values(x: Inputs) -> _Wrapped:
     if isinstance(x, _Wrapped):
         return x
     items = x if isinstance(x, Iterable) else [x]
-    return _Wrapped([item if isinstance(item, Value) else Value(item) for item in items])
+    try:
+        return _Wrapped([item if isinstance(item, Value) else Value(item) for item in items])
+    except TypeError as error:
+        raise TypeError(
+            "A network takes one example at a time, as a list of numbers or Values. "
+            "For many examples, write [model(x) for x in xs]."
+        ) from error
 
 
 def _generator(seed: Seed) -> random.Random | None:
@@ -217,6 +223,11 @@ def _generator(seed: Seed) -> random.Random | None:
 def _check_size(name: str, size: int) -> None:
     if not isinstance(size, (int, Integral)) or size < 1:
         raise ValueError(f"{name} must be a whole number, 1 or more, not {size!r}.")
+
+
+def _check_activation(name: str) -> None:
+    if name not in _ACTIVATIONS:
+        raise ValueError(f"Unknown activation {name!r}. Use one of {[*_ACTIVATIONS]}.")
 
 
 def _prefixed(prefix: str, parts: Iterable[Module]) -> dict[Value, str]:

@@ -48,7 +48,7 @@ def read_notebook(path: Path) -> Notebook:
 
 
 def fingerprint(text: str) -> str:
-    """Return a short name for `text` that changes when its words do, but not when it is rewrapped."""
+    """Return a short name for `text`, which changes with its words but not with rewrapping."""
     return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:8]
 
 

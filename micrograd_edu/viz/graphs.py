@@ -60,7 +60,7 @@ class Drawing(graphviz.Digraph):  # type: ignore[misc]
             format = format or Path(outfile).suffix.removeprefix(".")
             filename = filename or Path(outfile).with_suffix(".gv")
         picture = self.pipe(format, engine=engine)
-        source = Path(self.save(filename, directory))
+        source = Path(self.save(filename, directory=directory))
         target = (
             Path(self.directory, outfile) if outfile else Path(f"{source}.{format or self.format}")
         )

@@ -1,0 +1,33 @@
+"""What a learner waits for: each chapter from a fresh kernel, and each exercise's check."""
+
+import time
+
+from benchmarks.harness import print_table
+from tools import chapters
+from tools.notebooks import execute
+
+
+def slowest_check(name: str) -> float:
+    """Return the seconds of the slowest check in a chapter, over every answer on file."""
+    seconds = [0.0]
+    for cell in chapters.read_source(name):
+        if exercise := chapters.exercise_of(name, cell):
+            for kind in dir(exercise._spec):
+                if kind.startswith(("stub", "solution", "also_right", "wrong_")):
+                    answer = exercise._spec.answer(kind).run()
+                    start = time.perf_counter()
+                    exercise.check(answer)
+                    seconds.append(time.perf_counter() - start)
+    return max(seconds)
+
+
+def main() -> None:
+    rows = []
+    for name in chapters.names():
+        if name[:2].isdigit() and not chapters.cannot_run(name):
+            notebook = chapters.assemble(name)
+            start = time.perf_counter()
+            execute(notebook, chapters.notebook_path(name, "en"))
+            seconds = time.perf_counter() - start
+            rows.append([name, f"{seconds:.1f}", f"{slowest_check(name):.2f}"])
+    print_table("Chapters", ["Chapter", "Seconds to run", "Seconds for the slowest check"], rows)

@@ -1,0 +1,95 @@
+"""What `check`, `hint` and `solution` do, whatever the exercise."""
+
+import pytest
+
+from micrograd_edu import Value
+from micrograd_edu.exercises._exercise import Exercise
+from micrograd_edu.exercises._judging import close, workbench
+from micrograd_edu.exercises._spec import Spec, cell
+
+
+class Double(Spec):
+    hints = ("first", "second")
+    said = {"off": "`f(3)` gave {got}."}
+
+    def judge(self, answer):
+        if not close(got := answer(3), 6):
+            raise self.wrong("off", got=got)
+
+    @cell
+    def stub(self):
+        def double(x):
+            return x + 2
+
+        return double
+
+    @cell
+    def solution(self):
+        def double(x):
+            return 2 * x  # or x + x
+
+        return double
+
+
+@pytest.fixture
+def exercise():
+    return Exercise(Double)
+
+
+def test_the_four_verdicts(exercise):
+    def untouched(x):
+        return x + 2
+
+    def broken(x):
+        return x / 0
+
+    answers = [..., untouched, lambda x: x + 1, broken, lambda x: x + x]
+    statuses = ["not attempted", "not attempted", "wrong", "crashed", "right"]
+    assert [exercise.check(answer).status for answer in answers] == statuses
+    assert "`return x / 0`, raised ZeroDivisionError" in exercise.check(broken).message
+    assert exercise.check(lambda x: None).mistake == "no-return"
+
+
+def test_an_error_inside_the_reference_points_at_the_learners_line(exercise):
+    def answer(x):
+        return Value(-x).log()
+
+    assert "`return Value(-x).log()`, raised ValueError" in exercise.check(answer).message
+
+
+def test_an_endless_loop_is_stopped_and_does_not_flood_the_page(exercise, capsys):
+    def answer(x):
+        while True:
+            print(x)
+
+    assert "Does a loop never end?" in exercise.check(answer).message
+    assert capsys.readouterr().out.splitlines() == ["3"] * 40 + ["..."]
+
+
+def test_exit_does_not_end_the_kernel_and_errors_stay_text(exercise):
+    def answer(x):
+        raise SystemExit("<script>")
+
+    html = exercise.check(answer)._repr_html_()
+    assert "&lt;script&gt;" in html and "<script>" not in html
+
+
+def test_hints_come_one_at_a_time_and_the_solution_is_the_tested_source(exercise):
+    assert "second" not in repr(exercise.hint())
+    assert "Hint 2 of 2: second" in repr(exercise.hint())
+    assert "solution()" in repr(exercise.hint())
+    assert repr(exercise.solution()) == (
+        "def double(x):\n    return 2 * x  # or x + x\n\nex.double.check(double)"
+    )
+
+
+def test_the_workbench_leaves_both_classes_as_they_were():
+    reference = Value
+
+    def negate(self):
+        return Value(42)
+
+    with pytest.raises(KeyError), workbench(__neg__=negate) as copy:
+        assert type(-copy(1)) is copy is not reference
+        raise KeyError
+    assert Value is reference and (-Value(1)).data == -1
