@@ -7,6 +7,7 @@ import pickle
 import re
 import warnings
 import weakref
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -258,3 +259,11 @@ def test_a_mismatch_names_both_shapes(op):
 def test_bad_input_is_explained(action, error, words):
     with pytest.raises(error, match=re.escape(words)):
         action()
+
+
+def test_the_examples_in_the_manual_run():
+    manual = (Path(__file__).parents[1] / "docs" / "tensor.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```python\n(.*?)```", manual, re.DOTALL)
+    assert examples
+    for example in examples:
+        exec(example, {})

@@ -24,6 +24,7 @@ from micrograd_edu.tensor.shapes import (
     check_axis,
     check_broadcast,
     check_matmul,
+    spread,
     unbroadcast,
 )
 
@@ -36,27 +37,31 @@ Rule = Callable[[Array], Array]  # from the result's gradient to one input's sha
 def operation(op: str, data: ArrayLike, *rules: tuple[Tensor, Rule]) -> Tensor:
     """Return `data` as a graph node named `op`, given an `(input, rule)` pair for each input."""
     out = Tensor.__new__(Tensor)  # not Tensor(data), which would copy the array
-    out.data, out.grad, out.label = np.asarray(data, dtype=float), None, ""
-    out._prev, out._op = tuple([node for node, _ in rules]), op
-    needed = [(node, rule) for node, rule in rules if node.requires_grad]
+    out.data, out.grad, out.label = np.asarray(data, float), None, ""
+    out._prev, out._op, out.requires_grad = (), op, False
+    for node, _ in rules:
+        out._prev += (node,)
+        out.requires_grad |= node.requires_grad
     # A weak reference makes no cycle, so the arrays of a graph that never sees backward() are
     # freed with it, instead of piling up until the garbage collector comes by.
     result = weakref.proxy(out)
 
     def _backward() -> None:
         upstream = result.grad
-        for node, rule in needed:
+        for node, rule in rules:
+            if not node.requires_grad:
+                continue
             share = np.asarray(rule(upstream))
             if share.shape != node.data.shape:
                 share = unbroadcast(share, node.data.shape)
             if node.grad is not None:
-                share = node.grad + share
+                node.grad = np.asarray(node.grad + share)
             elif share is upstream or share.base is not None:
-                share = share.copy()  # two tensors never hold the same gradient array
-            node.grad = np.asarray(share)
+                node.grad = share.copy()  # two tensors never hold the same gradient array
+            else:
+                node.grad = share
 
-    out.requires_grad = bool(needed)
-    out._backward = _backward if needed else no_backward
+    out._backward = _backward if out.requires_grad else no_backward
     return out
 
 
@@ -239,7 +244,7 @@ class Tensor:
         return operation(
             "sum",
             y if keepdims else y.squeeze(axes),
-            (self, lambda grad: np.full(x.shape, grad.reshape(y.shape))),
+            (self, lambda grad: spread(grad.reshape(y.shape), x.shape)),
         )
 
     def mean(self, axis: int | Shape | None = None, keepdims: bool = False) -> Tensor:
@@ -250,7 +255,7 @@ class Tensor:
         return operation(
             "mean",
             y if keepdims else y.squeeze(axes),
-            (self, lambda grad: np.full(x.shape, grad.reshape(y.shape) / count)),
+            (self, lambda grad: spread(grad.reshape(y.shape) / count, x.shape)),
         )
 
     def max(self, axis: int | Shape | None = None, keepdims: bool = False) -> Tensor:
@@ -343,7 +348,8 @@ class Tensor:
 
     def _partner(self, op: str, other: Operand) -> Tensor:
         other = as_tensor(other)
-        check_broadcast(self.data.shape, op, other.data.shape)
+        if self.data.shape != other.data.shape:
+            check_broadcast(self.data.shape, op, other.data.shape)
         return other
 
     def _require_one_number(self, action: str) -> None:
@@ -376,4 +382,5 @@ def _as_array(data: ArrayLike) -> Array:
 
 def _only_where(mask: Array, grad: Array) -> Array:
     # Multiplying is several times quicker than np.where, but would turn 0 * inf into nan.
-    return mask * grad if np.isfinite(grad).all() else np.where(mask, grad, 0.0)
+    # The dot product is the quickest way to learn that every element is finite.
+    return mask * grad if math.isfinite(np.vdot(grad, grad)) else np.where(mask, grad, 0.0)

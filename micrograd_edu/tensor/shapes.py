@@ -9,6 +9,13 @@ Array = NDArray[Any]
 Shape = tuple[int, ...]
 
 
+def spread(array: Array, shape: Shape) -> Array:
+    """Broadcast `array` into a new array of `shape`."""
+    out = np.empty(shape)
+    out[...] = array
+    return out
+
+
 def unbroadcast(grad: Array, shape: Shape) -> Array:
     """Sum `grad` down to `shape`: an element that was used many times collects from every use."""
     added = grad.ndim - len(shape)
@@ -27,7 +34,7 @@ def unbroadcast(grad: Array, shape: Shape) -> Array:
 
 def check_broadcast(left: Shape, op: str, right: Shape) -> None:
     """Raise unless the two shapes can be combined element by element."""
-    if left and right and left != right and not _can_broadcast(left, right):
+    if left and right and not _can_broadcast(left, right):
         raise ValueError(
             f"Shapes {left} {op} {right} do not fit. Counted from the right, each pair of sizes "
             "must be equal or include a 1. Line them up with reshape() or .T."
