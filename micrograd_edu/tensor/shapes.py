@@ -29,7 +29,7 @@ def unbroadcast(grad: Array, shape: Shape) -> Array:
             f"A rule gave a gradient of shape {grad.shape} to an input of shape {shape}. "
             "Return one slope for each element of the input."
         )
-    return grad
+    return np.asarray(grad)  # a sum over every axis gives a NumPy scalar
 
 
 def check_broadcast(left: Shape, op: str, right: Shape) -> None:
