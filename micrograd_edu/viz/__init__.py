@@ -7,6 +7,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from micrograd_edu.viz.digits import plot_confusion as plot_confusion
+    from micrograd_edu.viz.digits import plot_digits as plot_digits
+    from micrograd_edu.viz.digits import plot_input_gradient as plot_input_gradient
     from micrograd_edu.viz.graphs import draw_dot as draw_dot
     from micrograd_edu.viz.plots import plot_bars as plot_bars
     from micrograd_edu.viz.plots import plot_function as plot_function
@@ -29,8 +32,11 @@ _HOMES = {
     "playground": "widgets.playground",
     "plot_bars": "plots",
     "plot_boundary": "surfaces",
+    "plot_confusion": "digits",
     "plot_descent": "surfaces",
+    "plot_digits": "digits",
     "plot_function": "plots",
+    "plot_input_gradient": "digits",
     "plot_lines": "plots",
     "replay": "stepper",
 }
