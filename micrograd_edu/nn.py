@@ -24,7 +24,6 @@ def weighted_sum(weights: Sequence[Value], inputs: Sequence[Value], bias: Value)
             f"Expected {len(weights)} inputs, one for each weight, but got {len(inputs)}. "
             "Pass one example at a time, or build the model for this many inputs."
         )
-    weights, inputs = tuple(weights), tuple(inputs)  # the caller may refill its lists later
     total = bias.data
     for w, x in zip(weights, inputs):
         total += w.data * x.data
@@ -33,10 +32,12 @@ def weighted_sum(weights: Sequence[Value], inputs: Sequence[Value], bias: Value)
     def _backward() -> None:
         upstream = out.grad
         if upstream:  # behind a ReLU that is off there is nothing to add
-            for w, x in zip(weights, inputs):
+            operands = out._prev  # not the caller's lists, which may have been refilled since
+            n = len(operands) // 2
+            for w, x in zip(operands[:n], operands[n:]):
                 w.grad += x.data * upstream
                 x.grad += w.data * upstream
-            bias.grad += upstream
+            operands[-1].grad += upstream
 
     out._backward = _backward
     return out
