@@ -1,0 +1,334 @@
+"""Exercises of chapter 06: nodes that are used more than once."""
+
+from typing import Any
+
+from micrograd_edu.engine import Value
+from micrograd_edu.exercises._exercise import Exercise
+from micrograd_edu.exercises._judging import close, judge_methods, workbench
+from micrograd_edu.exercises._spec import Spec, cell
+from micrograd_edu.graph import topological_order
+from micrograd_edu.i18n import N_
+
+__all__ = ["add_the_paths", "expose_tanh", "predict_recursion", "repair_mul"]
+
+
+class AddThePaths(Spec):
+    difficulty, minutes = 2, 4
+    hints = (
+        N_("Do the forward pass first: `b` is 6 and `c` is 12. `c.grad` is 1."),
+        N_("`b` is used by `L` and by `c`. Finish `b.grad` before you go on to `a`."),
+        N_("`a` receives `b.data * c.grad` from `c`, and `3 * b.grad` from `b`."),
+    )
+    said = {
+        "b-one-path": N_(
+            "`b.grad` = {got:g} is what one path brings. `b` is used twice, by `c` and by `L`."
+        ),
+        "b-unexplained": N_(
+            "`b.grad` is not {got:g}. For each of the two uses of `b`, take the local slope times "
+            "the upstream gradient, and add the two."
+        ),
+        "a-one-path": N_(
+            "`b.grad` is right, but `a.grad` = {got:g} counts only one use of `a`. It is an input "
+            "of both `b` and `c`."
+        ),
+        "a-too-early": N_(
+            "`b.grad` is right, but `a.grad` = {got:g} passes on only a part of it. The step of "
+            "`b` uses the whole of `b.grad`."
+        ),
+        "a-unexplained": N_(
+            "`b.grad` is right, but `a.grad` is not {got:g}. Work out what `c = b * a` gives to "
+            "`a`, and then what `b = a * 3` gives."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        b_grad, a_grad = answer
+        if not close(b_grad, 1 + 2):
+            one_path = close(b_grad, 1) or close(b_grad, 2)
+            raise self.wrong("b-one-path" if one_path else "b-unexplained", got=b_grad)
+        if not close(a_grad, 6 + 3 * 3):
+            known = {6: "a-one-path", 9: "a-one-path", 12: "a-too-early"}
+            raise self.wrong(known.get(a_grad, "a-unexplained"), got=a_grad)
+
+    @cell
+    def stub(self):
+        b_grad = ...
+        a_grad = ...
+        return [b_grad, a_grad]
+
+    @cell
+    def solution(self):
+        b_grad = 1 + 2 * 1  # from L, and from c
+        a_grad = 6 * 1 + 3 * b_grad  # from c, and from b
+        return [b_grad, a_grad]
+
+    @cell
+    def also_right(self):
+        return (3.0, 15.0)
+
+    @cell
+    def wrong_b_one_path(self):
+        return [2, 6]
+
+    @cell
+    def wrong_b_unexplained(self):
+        return [7, 27]
+
+    @cell
+    def wrong_a_one_path(self):
+        return [3, 9]
+
+    @cell
+    def wrong_a_too_early(self):
+        return [3, 12]
+
+    @cell
+    def wrong_a_unexplained(self):
+        return [3, 54]
+
+
+class RepairMul(Spec):
+    difficulty, minutes = 1, 3
+    hints = (
+        N_("In `a * a`, `self` and `other` are one node. What does the second line do to it?"),
+        N_("Either input may already hold a gradient from elsewhere. Both lines must keep it."),
+    )
+
+    def judge(self, answer: Any) -> None:
+        with workbench(answer) as value_class:
+            # diagnose excuses a method that is not written yet; this raises for one.
+            answer(value_class(2.0), value_class(3.0))
+        judge_methods(__mul__=answer)
+
+    @cell
+    def stub(self):
+        def my_mul(self, other):
+            other = other if isinstance(other, Value) else Value(other)
+            out = Value(self.data * other.data, (self, other), "*")
+
+            def _backward():
+                self.grad = other.data * out.grad
+                other.grad = self.data * out.grad
+
+            out._backward = _backward
+            return out
+
+        return my_mul
+
+    @cell
+    def solution(self):
+        def my_mul(self, other):
+            other = other if isinstance(other, Value) else Value(other)
+            out = Value(self.data * other.data, (self, other), "*")
+
+            def _backward():
+                self.grad += other.data * out.grad
+                other.grad += self.data * out.grad
+
+            out._backward = _backward
+            return out
+
+        return my_mul
+
+    @cell
+    def also_right(self):
+        def my_mul(self, other):
+            if not isinstance(other, Value):
+                other = Value(other)
+            out = Value(self.data * other.data, (self, other), "*")
+
+            def _backward():
+                for node, partner in (self, other), (other, self):
+                    node.grad = node.grad + out.grad * partner.data
+
+            out._backward = _backward
+            return out
+
+        return my_mul
+
+    @cell
+    def wrong_overwrite(self):
+        def my_mul(self, other):
+            other = other if isinstance(other, Value) else Value(other)
+            out = Value(self.data * other.data, (self, other), "*")
+
+            def _backward():
+                self.grad = other.data * out.grad
+                other.grad += self.data * out.grad  # enough for a * a, and no more
+
+            out._backward = _backward
+            return out
+
+        return my_mul
+
+    @cell
+    def wrong_no_upstream(self):
+        def my_mul(self, other):
+            other = other if isinstance(other, Value) else Value(other)
+            out = Value(self.data * other.data, (self, other), "*")
+
+            def _backward():
+                self.grad += other.data
+                other.grad += self.data
+
+            out._backward = _backward
+            return out
+
+        return my_mul
+
+
+class ExposeTanh(Spec):
+    difficulty, minutes = 3, 5
+    hints = (
+        N_("To erase something, tanh must write to a node that already holds a gradient."),
+        N_("Use `a` in tanh and somewhere else too. The closure of the other use must run first."),
+        N_("A closure always runs before those of its inputs. Let the root itself use `a`."),
+    )
+    said = {
+        "no-return": N_("`my_graph` has to return the root, a `Value` made from `a`."),
+        "no-tanh": N_("This graph has no tanh in it, so the faulty closure never runs."),
+        "not-shared": N_(
+            "The faulty tanh gives the right gradient here, {want:.4g}. Nothing else uses the "
+            "input of tanh, so there is nothing to erase. It is the input that has to be shared."
+        ),
+        "lucky": N_(
+            "The input of tanh is shared, yet the faulty tanh gives the right gradient, "
+            "{want:.4g}. Either its closure ran first, and the other use then added to it, or "
+            "what it erased was 0. The bug is hiding; rearrange the expression."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        with workbench(answer) as value_class:
+            a = value_class(0.5)
+            root = answer(a)
+        if not hasattr(root, "_prev"):
+            raise self.wrong("no-return")
+        order = topological_order(root)
+        squashed = [node for node in order if node._op == "tanh"]
+        if not squashed:
+            raise self.wrong("no-tanh")
+        want, got = (self._gradient(order, a, faulty) for faulty in ([], squashed))
+        if close(got, want):
+            uses = [source for node in order for source in node._prev]
+            shared = any(uses.count(node._prev[0]) > 1 for node in squashed)
+            raise self.wrong("lucky" if shared else "not-shared", want=want)
+
+    @staticmethod
+    def _gradient(order: list[Any], leaf: Any, overwriting: list[Any]) -> float:
+        for node in order:
+            node.grad = float(node is order[-1])
+        for node in reversed(order):
+            if node in overwriting:
+                node._prev[0].grad = 0.0  # clearing and then adding is what = does
+            node._backward()
+        return float(leaf.grad)
+
+    @cell
+    def stub(self):
+        def my_graph(a):
+            raise NotImplementedError  # return a root made from a
+
+        return my_graph
+
+    @cell
+    def solution(self):
+        def my_graph(a):
+            return a.tanh() + a  # + gives a its 1, and then tanh erases it
+
+        return my_graph
+
+    @cell
+    def also_right(self):
+        def my_graph(a):
+            b = a * 3
+            return b.tanh() * b.tanh()
+
+        return my_graph
+
+    @cell
+    def wrong_no_tanh(self):
+        def my_graph(a):
+            return a * a
+
+        return my_graph
+
+    @cell
+    def wrong_not_shared(self):
+        def my_graph(a):
+            t = a.tanh()
+            return t + t
+
+        return my_graph
+
+    @cell
+    def wrong_lucky(self):
+        def my_graph(a):
+            return a * 2 + a.tanh()
+
+        return my_graph
+
+
+class PredictRecursion(Spec):
+    difficulty, minutes = 2, 3
+    hints = (
+        N_("The closure of `b` runs right after that of `b * 2`, and never again."),
+        N_("What does `b.grad` hold at that moment? The closure of `b` multiplies it by 3."),
+    )
+    said = {
+        "true-gradient": N_(
+            "{got:g} is the true gradient, but this walk does not find it. When the closure of "
+            "`b` runs, has `b * 5` had its turn?"
+        ),
+        "ran-twice": N_(
+            "{got:g} comes from running the closure of `b` twice. With `seen`, it runs only once."
+        ),
+        "other-branch": N_(
+            "{got:g} is what the path through `b * 5` brings. The walk takes `b * 2` first."
+        ),
+        "unexplained": N_(
+            "The walk does not give {got:g}. Write down the order in which the four closures "
+            "run, and `b.grad` and `a.grad` after each."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        if not close(answer, 3 * 2):
+            known = {21: "true-gradient", 27: "ran-twice", 15: "other-branch"}
+            raise self.wrong(known.get(answer, "unexplained"), got=answer)
+
+    @cell
+    def stub(self):
+        a_grad = ...
+        return a_grad
+
+    @cell
+    def solution(self):
+        a_grad = 3 * 2  # the 5 reaches b after its closure has run
+        return a_grad
+
+    @cell
+    def also_right(self):
+        return 6.0
+
+    @cell
+    def wrong_true_gradient(self):
+        return 21
+
+    @cell
+    def wrong_ran_twice(self):
+        return 27
+
+    @cell
+    def wrong_other_branch(self):
+        return 15
+
+    @cell
+    def wrong_unexplained(self):
+        return 7
+
+
+add_the_paths = Exercise(AddThePaths)
+repair_mul = Exercise(RepairMul)
+expose_tanh = Exercise(ExposeTanh)
+predict_recursion = Exercise(PredictRecursion)
