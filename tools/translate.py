@@ -32,10 +32,11 @@ def english_prose(name: str) -> dict[str, str]:
 
 @cache
 def messages() -> dict[str, list[str]]:
-    """Return the messages in the package's code, under the first module that uses each."""
+    """Return the messages of the package and the website, under the first module to use each."""
     homes: dict[str, str] = {}
-    for path, _line, message, *_rest in extract_from_dir(chapters.ROOT / "micrograd_edu"):
-        homes.setdefault(str(message), path.removesuffix(".py").replace("/", "."))
+    for folder, prefix in [("micrograd_edu", ""), ("tools/site", "site.")]:
+        for path, _line, message, *_rest in extract_from_dir(chapters.ROOT / folder):
+            homes.setdefault(str(message), prefix + path.removesuffix(".py").replace("/", "."))
     by_module = defaultdict(list)
     for message, module in homes.items():
         by_module[module].append(message)

@@ -1,0 +1,1 @@
+"""The website, made from the executed notebooks and docs/ by `python -m tools.site`."""

@@ -1,0 +1,95 @@
+"""Build both editions into site/. A warning or a broken link fails the build."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from micrograd_edu.i18n import LANGUAGES, _, speaking
+from tools import chapters
+from tools.chapters import ROOT
+from tools.site import links, pages
+
+HERE = Path(__file__).parent
+SITE = ROOT / "site"
+MATHJAX = "3.2.2"
+
+
+def fetch_mathjax() -> Path:
+    """Return MathJax's one-file build, which the site carries so that it needs no network."""
+    folder = ROOT / "build" / f"mathjax-{MATHJAX}"
+    package = folder / "node_modules" / "mathjax"
+    if not package.exists():
+        npm = shutil.which("npm")
+        if npm is None:
+            raise SystemExit("The website's maths needs MathJax, from npm. Install Node.js first.")
+        options = ["--silent", "--no-save", "--ignore-scripts", "--prefix", str(folder)]
+        subprocess.run([npm, "install", *options, f"mathjax@{MATHJAX}"], check=True)
+    return package
+
+
+def settings(lang: str) -> dict[str, Any]:
+    """Return Sphinx's configuration for one edition."""
+    other = {"lang": "ja", "name": "日本語", "root": "ja/"}
+    if lang == "ja":
+        other = {"lang": "en", "name": "English", "root": "../"}
+    return {
+        "project": "micrograd_edu",
+        "language": lang,
+        "extensions": ["myst_nb"],
+        "smartquotes": False,
+        "nb_execution_mode": "off",
+        "nb_render_markdown_format": "myst",
+        "myst_enable_extensions": ["dollarmath"],
+        "myst_heading_anchors": 3,
+        "mathjax_path": "mathjax/tex-svg-full.js",
+        "mathjax3_config": {"options": {"enableMenu": False}},  # its entries load more files
+        "templates_path": [str(HERE / "templates")],
+        "html_theme": "sphinx_book_theme",
+        "html_title": "micrograd_edu",
+        "html_static_path": [str(HERE / "static"), "static"],
+        "html_css_files": ["course.css"],
+        "html_copy_source": False,
+        "html_show_copyright": False,
+        "html_theme_options": {
+            "article_header_end": ["edition.html", "article-header-buttons.html"],
+            "footer_content_items": [],
+            "use_download_button": False,
+            "use_fullscreen_button": False,
+        },
+        "html_context": {"other": other, "notebooks": chapters.names(), "download": _("Download")},
+    }
+
+
+def build(lang: str, mathjax: Path) -> None:
+    out = SITE if lang == "en" else SITE / lang
+    with TemporaryDirectory() as scratch, speaking(lang):
+        source = Path(scratch, "source")
+        pages.lay_out(source, lang)
+        (source / "static" / "mathjax").mkdir(parents=True)
+        for name in ("es5/tex-svg-full.js", "LICENSE"):
+            shutil.copy(mathjax / name, source / "static" / "mathjax")
+        (source / "conf.py").write_text(f"globals().update({settings(lang)!r})", "utf-8")
+        sphinx = [sys.executable, "-m", "sphinx", "-W", "-q", "-d", f"{scratch}/doctrees"]
+        if subprocess.call([*sphinx, str(source), f"{scratch}/html"]):
+            raise SystemExit(f"Sphinx found fault with the {lang} edition; see above.")
+        shutil.copytree(f"{scratch}/html", out)
+    (out / "notebooks").mkdir()
+    for name in chapters.names():
+        shutil.copy(chapters.notebook_path(name, lang), out / "notebooks")
+
+
+def main() -> None:
+    mathjax = fetch_mathjax()
+    shutil.rmtree(SITE, ignore_errors=True)
+    for lang in LANGUAGES:
+        build(lang, mathjax)
+    if found := links.faults(SITE):
+        raise SystemExit("\n".join(["Broken or outside links:", *found]))
+    print("Open site/index.html")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,75 @@
+"""Laying out one edition's pages as Sphinx sources. No notebook is run."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+from typing import Any
+
+from micrograd_edu.exercises._exercise import Exercise
+from micrograd_edu.i18n import N_, _
+from tools import chapters
+from tools.chapters import ROOT
+
+# Each part's title, and the first name in it.
+_PARTS = {
+    "00": N_("Part I. The engine"),
+    "08": N_("Part II. Learning"),
+    "12": N_("Part III. Beyond scalars"),
+    "a": N_("Appendices"),
+}
+
+
+def lay_out(folder: Path, lang: str) -> None:
+    """Write the front page, the chapters and the manual into `folder`."""
+    shutil.copytree(ROOT / "docs", folder / "docs")
+    shutil.copytree(ROOT / "figures", folder / "figures")
+    (folder / "index.md").write_text(_front_page(lang), "utf-8")
+    for name in chapters.names():
+        notebook = chapters.read_notebook(chapters.notebook_path(name, lang))
+        lesson = [cell for cell in notebook.cells if cell.id != "links"]  # the theme has its own
+        notebook.cells = [part for cell in lesson for part in _for_the_web(name, cell)]
+        (folder / f"{name}.ipynb").write_text(json.dumps(notebook), "utf-8")
+
+
+def _front_page(lang: str) -> str:
+    text = (ROOT / ("README.md" if lang == "en" else f"README.{lang}.md")).read_text("utf-8")
+    text = re.sub(r"\]\(notebooks/(\w+/)?(\w+\.ipynb)", r"](\2", text)
+    text = re.sub(r"^.*\]\(README[.\w]*\).*\n", "", text, flags=re.MULTILINE)  # the header has it
+    contents: dict[str, list[str]] = {}
+    for name in chapters.names():
+        contents.setdefault(_PARTS[max(key for key in _PARTS if key <= name)], []).append(name)
+    contents[N_("Manual")] = sorted(f"docs/{path.name}" for path in (ROOT / "docs").glob("*.md"))
+    for caption, names in contents.items():
+        text += "\n".join(
+            ["\n```{toctree}", ":hidden:", f":caption: {_(caption)}", *names, "```\n"]
+        )
+    return text
+
+
+def _for_the_web(name: str, cell: Any) -> list[Any]:
+    if cell.cell_type == "markdown":
+        cell.pop("attachments", None)
+        cell.source = cell.source.replace("](attachment:", "](figures/")
+        return [cell]
+    exercise = chapters.exercise_of(name, cell)
+    if exercise is None:
+        return [cell]
+    cell.outputs = []  # "not attempted", with advice that needs a kernel
+    source = _folded_help(exercise)
+    return [
+        cell,
+        {"cell_type": "markdown", "id": f"{cell.id}-help", "metadata": {}, "source": source},
+    ]
+
+
+def _folded_help(exercise: Exercise) -> str:
+    folds = {
+        _("Hint {number}").format(number=i): _(hint)
+        for i, hint in enumerate(exercise._spec.hints, 1)
+    }
+    folds[_("Solution")] = f"```python\n{exercise.solution()!r}\n```"
+    return "\n\n".join(
+        f'<details class="help"><summary>{title}</summary>\n\n{body}\n\n</details>'
+        for title, body in folds.items()
+    )
