@@ -67,7 +67,6 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         self._language = language()  # requests arrive outside the cell, perhaps on another thread
         self._controls, self._readouts = controls, readouts
         self._answered = 0
-        self._current = self._guarded(self._scene)
         setup = {
             "title": title,
             "language": self._language,
@@ -77,7 +76,7 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             "words": {key: _(text) for key, text in messages.WORDS.items()},
             "colours": {name.lower().replace("_", "-"): getattr(style, name) for name in _COLOURS},
         }
-        super().__init__(_setup=json.dumps(setup), _frame=self._encoded())
+        super().__init__(_setup=json.dumps(setup), _frame=self._next_frame(self._scene))
         self.on_msg(lambda _widget, request, _buffers: self._answer(request))
 
     def _scene(self) -> Scene:
@@ -90,17 +89,21 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
     def _react(self, moved: list[str], action: str | None) -> None:
         """Update whatever the widget remembers besides its settings."""
 
-    def _still(self) -> str:
-        return still_html(self._current.panels, repr(self))
+    def _still_scene(self) -> Scene:
+        """Return the scene to show where no kernel runs."""
+        return self._current
+
+    def _still_picture(self, scene: Scene) -> str:
+        return still_html(scene.panels, repr(self)) if scene.panels else ""
 
     def __repr__(self) -> str:
-        return self._describe(self._current)
+        """Return the still's numbers. This is English in every edition."""
+        numbers = self._still_scene().numbers
+        lines = [f"{self._readouts[key][0]}: {text}" for key, text in numbers.items()]
+        return "\n".join([self._settings(), *(lines or ["no numbers: the function failed"])])
 
-    def _describe(self, scene: Scene) -> str:
-        """Return the text form, which is English in every edition."""
-        settings = [f"{key} = {c.names[c.index]}" for key, c in self._controls.items()]
-        numbers = [f"{self._readouts[key][0]}: {text}" for key, text in scene.numbers.items()]
-        return "\n".join([", ".join(settings), *(numbers or ["no numbers: the function failed"])])
+    def _settings(self) -> str:
+        return ", ".join(f"{key} = {c.names[c.index]}" for key, c in self._controls.items())
 
     def _answer(self, request: dict[str, Any]) -> None:
         moved = request.get("moved", {})
@@ -116,19 +119,21 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             return self._scene()
 
         with speaking(self._language):
-            self._current = self._guarded(work)
             self._answered += 1  # so that even an unchanged picture is sent as an answer
-            self._frame = self._encoded()
+            self._frame = self._next_frame(work)
 
-    def _guarded(self, work: Callable[[], Scene]) -> Scene:
+    def _next_frame(self, work: Callable[[], Scene]) -> str:
+        """Return a frame whatever happens, since the browser waits for one."""
         try:
             with time_limit(SECONDS_ALLOWED):
-                return work()
+                self._current = work()
+                return self._encoded()
         except TookTooLong:
             message = _(messages.TOO_SLOW).format(seconds=SECONDS_ALLOWED)
         except Exception as error:
             message = failure(error)
-        return Scene(self._backdrop(), message=message, trouble=True)
+        self._current = Scene(self._backdrop(), message=message, trouble=True)
+        return self._encoded()
 
     def _encoded(self) -> str:
         frame = vars(self._current) | {
@@ -138,13 +143,23 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
         }
         return json.dumps(frame, allow_nan=False)
 
+    def _still(self) -> str:
+        scene = self._still_scene()
+        numbers = [
+            f"{escape(_(self._readouts[key][0]))}: <b>{escape(text)}</b>"
+            for key, text in scene.numbers.items()
+        ]
+        lines = [
+            " · ".join(numbers),
+            escape(scene.message) if scene.trouble else "",
+            f"<em>{escape(_(messages.STILL))}</em>",
+        ]
+        return f"{self._still_picture(scene)}<p>{'<br>'.join(filter(None, lines))}</p>"
+
     def _repr_mimebundle_(self, **kwargs: Any) -> tuple[dict[str, Any], dict[str, Any]]:
         data, metadata = super()._repr_mimebundle_(**kwargs)
         with speaking(self._language):
-            notes = [self._current.message] if self._current.trouble else []
-            notes.append(_(messages.STILL))
-            picture = self._still() if self._current.panels else ""
-        html = picture + "".join(f"<p><em>{escape(note)}</em></p>" for note in notes)
+            html = self._still()
         if _run_from_an_editor():
             # A saved widget whose kernel is gone shows an error, not the HTML in its own bundle.
             # So a hidden spare goes in an output of its own, and spare.css swaps it for the error.

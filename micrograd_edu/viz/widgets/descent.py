@@ -58,10 +58,12 @@ class _Run:
         lengths = np.hypot(*moves.T)
         if len(moves) < 3:
             return messages.DIVERGES if self.losses[-1] > self.losses[0] else messages.DESCENDING
-        if lengths[-1] <= 0.002 * lengths[0] and self.losses[-1] <= self.losses[0]:
-            return messages.SETTLED
         directions = moves / np.maximum(lengths, 1e-300)[:, None]
-        turns_back = (directions[1:] * directions[:-1]).sum(axis=1) < 0
+        visible = lengths[1:] > 0.002 * lengths[0]
+        turns_back = visible & ((directions[1:] * directions[:-1]).sum(axis=1) < 0)
+        zigzags = turns_back.sum() > 3
+        if not visible[-1] and self.losses[-1] <= self.losses[0]:
+            return messages.ZIGZAGS if zigzags else messages.SETTLED
         slack = 1e-9 * abs(self.losses[-3])
         # Two steps back is the same side of the valley.
         rising = self.losses[-1] > self.losses[-3] + slack and lengths[-1] > 1.001 * lengths[-3]
@@ -69,7 +71,7 @@ class _Run:
             return messages.DIVERGES
         if self.losses[-1] > min(self.losses[:-1]) - slack and turns_back.any():
             return messages.BOUNCES
-        return messages.ZIGZAGS if turns_back.sum() > 1 else messages.DESCENDING
+        return messages.ZIGZAGS if zigzags else messages.DESCENDING
 
 
 def _descend(loss: Loss, start: Point, rate: float, steps: int) -> _Run:

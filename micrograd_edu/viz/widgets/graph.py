@@ -90,11 +90,11 @@ class _Graph(Explorer):
         unknown = [("?", "?")] * len(self._last.facts)
         return [replace(self._last, facts=unknown, before=unknown)]
 
-    def _describe(self, scene: Scene) -> str:
-        return super()._describe(scene) if scene.trouble else str(scene.panels[0].text())
+    def __repr__(self) -> str:
+        return super().__repr__() if self._current.trouble else str(self._current.panels[0].text())
 
-    def _still(self) -> str:
-        if self._current.trouble:
+    def _still_picture(self, scene: Scene) -> str:
+        if scene.trouble:
             return ""
         # Copies carry the gradients, which must not be written to the learner's own Values.
         copies: dict[Value, Value] = {}

@@ -9,7 +9,7 @@ WORDS = {
     "reset": N_("Reset"),
     "waiting": N_(
         "Waiting for Python. If another cell is running, let it finish. "
-        "If the kernel was restarted, run this cell again."
+        "Otherwise, and after a restart of the kernel, run this cell again."
     ),
 }
 STILL = N_("This is a still picture. Run the cell in JupyterLab to play with it.")
@@ -23,6 +23,7 @@ POINT = N_("point x")
 NUDGE = N_("nudge h")
 SECANT = N_("secant")
 TANGENT = N_("tangent")
+TRIANGLE = N_("h and the rise")
 RISE = N_("rise f(x + h) - f(x)")
 SECANT_SLOPE = N_("secant's slope")
 TANGENT_SLOPE = N_("tangent's slope")
@@ -121,8 +122,9 @@ OVERFITTING = N_(
 )
 THRASHING = N_("The loss is far above where it began: the steps overshoot. Lower the rate.")
 FLAT = N_(
-    "The network gives the same answer everywhere: its neurons are dead or saturated, or its "
-    "weights have shrunk to nothing. Lower the rate or the regularisation, and press Reset."
+    "The network gives the same answer everywhere. Steps that are too long can switch every "
+    "neuron off, and strong regularisation can shrink every weight to nothing. "
+    "Lower the rate or the regularisation, and press Reset."
 )
 BLEW_UP = N_(
     "Training diverged at step {step}. Each step overshot, which made the next gradient larger, "

@@ -1,17 +1,17 @@
 """`playground`: train a network and watch it learn. Used in chapter 10."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
-from micrograd_edu.i18n import _
+from micrograd_edu.i18n import _, speaking
 from micrograd_edu.viz import style
 from micrograd_edu.viz.style import number
 from micrograd_edu.viz.widgets import messages
 from micrograd_edu.viz.widgets.base import Explorer, Scene
 from micrograd_edu.viz.widgets.charts import Chart, Field, dots, line
 from micrograd_edu.viz.widgets.controls import ladder, menu, slider
-from micrograd_edu.viz.widgets.stills import still_html
 from micrograd_edu.viz.widgets.training import BATCH, Training
 
 __all__ = ["playground"]
@@ -51,33 +51,37 @@ class _Playground(Explorer):
             "held_right": (messages.HELD_OUT_RIGHT, ""),
         }
         super().__init__(_(messages.PLAYGROUND_TITLE), self._controls, readouts, plays=True)
-        # An untrained network makes a dull still, so the still shows a short run of the defaults.
-        run = self._fresh_run()
-        self._advance(run, PREVIEW_STEPS)
-        self._preview = _scene_of(run)
-        self._preview_text = self._describe(self._preview)
 
     def _fresh_run(self) -> Training:
         return Training(*(self._controls[key].value for key in ("data", "layers", "activation")))
-
-    def _advance(self, run: Training, steps: int) -> None:
-        run.advance(steps, self._controls["rate"].value, self._controls["l2"].value)
 
     def _react(self, moved: list[str], action: str | None) -> None:
         rebuilt = {"data", "layers", "activation"}.intersection(moved)
         if action == "reset" or rebuilt or (moved and self._run.diverged):
             self._run = self._fresh_run()
         if action in ("step", "play"):
-            self._advance(self._run, STEPS_PER_FRAME if action == "play" else 1)
+            steps = STEPS_PER_FRAME if action == "play" else 1
+            self._run.advance(steps, self._controls["rate"].value, self._controls["l2"].value)
 
     def _scene(self) -> Scene:
         return _scene_of(self._run)
 
-    def _still(self) -> str:
-        return still_html(self._preview.panels, repr(self))
+    def _still_scene(self) -> Scene:
+        # An untrained network makes a dull still, so show a short run with the same settings.
+        return _preview(self._language, *(c.value for c in self._controls.values()))
 
-    def __repr__(self) -> str:
-        return self._preview_text
+    def _settings(self) -> str:
+        return ", ".join(f"{key} = {control.value}" for key, control in self._controls.items())
+
+
+@lru_cache(maxsize=4)
+def _preview(
+    language: str, data: str, layers: tuple[int, ...], activation: str, rate: float, l2: float
+) -> Scene:
+    run = Training(data, layers, activation)
+    run.advance(PREVIEW_STEPS, rate, l2)
+    with speaking(language):
+        return _scene_of(run)
 
 
 def _scene_of(run: Training) -> Scene:
@@ -89,7 +93,7 @@ def _scene_of(run: Training) -> Scene:
         "right": f"{now.accuracies[0]:.0%}",
         "held_right": f"{now.accuracies[1]:.0%}",
     }
-    verdict = _verdict(run, flat=bool(np.ptp(scores) < 1e-3))
+    verdict = _verdict(run)
     return Scene(
         [_boundary(run, scores), _curves(run)],
         numbers,
@@ -99,13 +103,13 @@ def _scene_of(run: Training) -> Scene:
     )
 
 
-def _verdict(run: Training, flat: bool) -> str:
+def _verdict(run: Training) -> str:
     (loss, held_loss), accuracies = run.history[-1].losses, run.history[-1].accuracies
     if run.diverged:
         return messages.BLEW_UP
     if not run.steps:
         return messages.UNTRAINED
-    if flat:
+    if np.ptp(run.scores(run.train[0])) < 1e-3:
         return messages.FLAT
     if loss > 3 * max(run.history[0].losses[0], 1):
         return messages.THRASHING

@@ -63,7 +63,7 @@ class _Slope(Explorer):
         marks = [
             line(straight(x, y, tangent, self._xlim), style.GRAD, messages.TANGENT),
             line(straight(x, y, secant, self._xlim), style.INK, messages.SECANT, dashed=True),
-            line([(x, y), (x + h, y), (x + h, nudged)], style.MUTED, width=1.2),
+            line([(x, y), (x + h, y), (x + h, nudged)], style.MUTED, messages.TRIANGLE, width=1.2),
             dots("disc", [(x + h, nudged)], style.INK),
             dots("handle", [(x, y)], style.DATA),
         ]

@@ -21,7 +21,7 @@ _NUDGE = 1e-5
 
 
 def explore_tanh() -> Explorer:
-    """Show tanh with a point to drag, beside its slope, 1 - height², on the same scale of height."""
+    """Show tanh with a point to drag, beside its slope, 1 - height², drawn against height."""
     return _Tanh()
 
 

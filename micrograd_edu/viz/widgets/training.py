@@ -12,7 +12,7 @@ from micrograd_edu.nn import MLP
 from micrograd_edu.optim import SGD
 
 BATCH = 20
-RUNAWAY_LOSS = 1e4
+RUNAWAY_LOSS = 100  # a network that answers 0 everywhere has a loss of 1
 _POINTS = 160
 _NOISE = {"moons": 0.12, "circles": 0.12, "xor": 0.4, "spirals": 0.05}
 _ACTIVATIONS = {

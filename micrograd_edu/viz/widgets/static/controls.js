@@ -24,8 +24,8 @@ function controlView(key, { kind, label, names }, ask) {
 }
 
 function readoutView(key, [label, tone]) {
-  const value = html("dd", { "data-key": key });
-  const node = html("div", { class: `mge-readout mge-${tone || "plain"}` }, html("dt", {}, label), value);
+  const value = html("b", { "data-key": key });
+  const node = html("div", { class: `mge-readout mge-${tone || "plain"}` }, label, value);
   return { node, show: (text) => setText(value, text ?? "–") };
 }
 

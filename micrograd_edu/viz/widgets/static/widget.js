@@ -22,7 +22,7 @@ function render({ model, el }) {
     html("div", { class: "mge-head" }, html("strong", {}, setup.title), player?.node ?? ""),
     html("div", { class: "mge-controls" }, ...controls.map((control) => control.node)),
     paper,
-    html("dl", { class: "mge-readouts" }, ...readouts.map(([, readout]) => readout.node)),
+    html("div", { class: "mge-readouts" }, ...readouts.map(([, readout]) => readout.node)),
     message,
   );
   for (const [name, colour] of Object.entries(setup.colours)) {

@@ -1,0 +1,176 @@
+"""The five widgets in a real JupyterLab: one notebook and one kernel, to keep this quick."""
+
+import re
+
+import pytest
+
+from tools.browser import open_notebook
+
+expect = pytest.importorskip("playwright.sync_api").expect
+
+SLOPE, GRAPH, TANH, DESCENT, PLAYGROUND = range(5)
+CELLS = [
+    "from micrograd_edu import viz\nviz.explore_slope(lambda x: 3*x**2 - 4*x + 5, -3, 5, 2)",
+    "def build(a, b):\n"
+    "    out = a.log() * b\n"
+    "    out.label = '<b>L</b>'\n"
+    "    return out\n"
+    "viz.explore_graph(build, a=1, b=3)",
+    "viz.explore_tanh()",
+    "viz.explore_descent(lambda w, b: (w - 1)**2 + 4 * b**2,\n"
+    "                    xlim=(-4, 4), ylim=(-2, 2), start=(-3, 1), rate=0.1)",
+    "viz.playground()",
+]
+PANEL = "window.jupyterapp.shell.currentWidget"
+
+
+@pytest.fixture(scope="module")
+def tab(browser, lab, write_notebook):
+    expect.set_options(timeout=60_000)
+    with open_notebook(browser, lab, write_notebook("widgets.ipynb", CELLS)) as opened:
+        for _attempt in range(3):
+            opened.errors.clear()
+            opened.run_all()
+            expect(opened.page.locator(".mge-widget")).to_have_count(5)
+            # anywidget gives a module two seconds to load, which an overloaded machine can miss.
+            if not any("Failed to initialize model" in error for error in opened.errors):
+                break
+        yield opened
+
+
+@pytest.fixture
+def widget(tab):
+    yield lambda index: tab.output(index).locator(".mge-widget")
+    assert not tab.errors and not tab.outside
+
+
+def number(widget, key):
+    return widget.locator(f'[data-key="{key}"]')
+
+
+def drag(widget, *stops):
+    """Press at the first of `stops` and let go at the last. Each is (across, up), from 0 to 1."""
+    pad, mouse = widget.locator(".mge-pad").first, widget.page.mouse
+    pad.hover()
+    box = pad.bounding_box()
+    for i, (across, up) in enumerate(stops):
+        mouse.move(box["x"] + across * box["width"], box["y"] + (1 - up) * box["height"], steps=4)
+        if i == 0:
+            mouse.down()
+    mouse.up()
+
+
+def test_drag_the_point_and_shrink_h_by_keyboard(widget):
+    slope = widget(SLOPE)
+    drag(slope, (0.625, 0.2), (0.25, 0.2))
+    expect(number(slope, "tangent")).to_have_text("-10")
+    expect(number(slope, "secant")).to_have_text("-4")
+    expect(slope.get_by_role("slider", name="point x")).to_have_attribute("aria-valuetext", "-1")
+    nudge = slope.get_by_role("slider", name="nudge h")
+    nudge.focus()
+    for key in ("Home", "ArrowRight", "ArrowUp"):
+        slope.page.keyboard.press(key)
+    expect(number(slope, "secant")).to_have_text("-9.9994")
+    expect(slope.get_by_role("status")).to_contain_text("lies along the tangent")
+    expect(nudge).to_be_focused()
+
+
+def test_the_graph_follows_its_sliders_and_shows_errors(widget):
+    graph = widget(GRAPH)
+    a, slider = graph.locator('[data-label="a"]'), graph.get_by_role("slider", name="a")
+    places = "boxes => boxes.map(box => [box.getAttribute('x'), box.getAttribute('y')])"
+    before = graph.locator(".mge-outline").evaluate_all(places)
+    slider.press("End")
+    expect(a.locator("text")).to_have_text(["a", "data 5", "grad 0.6"])
+    expect(graph.locator('[data-label="b"] .mge-changed')).to_have_text("grad 1.609")
+    expect(graph.locator(".mge-name").last).to_have_text("<b>L</b>")
+    assert graph.locator(".mge-outline").evaluate_all(places) == before
+    slider.press("Home")
+    expect(graph.get_by_role("status")).to_contain_text("log(-5) is undefined")
+    expect(a).to_contain_text("data ?")
+
+
+def test_drag_along_tanh(widget):
+    tanh = widget(TANH)
+    drag(tanh, (0.6, 0.7), (0.25, 0.1))
+    expect(number(tanh, "height")).to_have_text("-0.964")
+    expect(number(tanh, "formula")).to_have_text("0.07065")
+    expect(number(tanh, "engine")).to_have_text("0.07065")
+
+
+def test_choose_the_start_and_diverge(widget):
+    descent = widget(DESCENT)
+    drag(descent, (0.75, 0.25))
+    expect(number(descent, "first")).to_have_text("5")
+    expect(number(descent, "w")).to_have_text("1.001")
+    descent.get_by_role("slider", name="learning rate").press("End")
+    expect(descent.get_by_role("status")).to_contain_text("Diverging")
+
+
+def test_play_pause_step_reset_and_diverge(widget):
+    playground = widget(PLAYGROUND)
+    step = number(playground, "step")
+
+    def press(name):
+        playground.get_by_role("button", name=name).press("Enter")
+
+    expect(step).to_have_text("0")  # Run All has ended, and has not started it
+    press("Play")
+    expect(number(playground, "held_right")).to_have_text("100%")
+    pause = playground.get_by_role("button", name="Pause")
+    paused_at = int(
+        pause.evaluate("(b, step) => (b.click(), step.textContent)", step.element_handle())
+    )
+    press("Step")
+    # A frame takes two steps and Step takes one, so an odd count is the answer to Step.
+    expect(step).to_have_text(re.compile("[13579]$"))
+    playground.page.wait_for_timeout(300)
+    assert int(step.inner_text()) - paused_at in (1, 3)  # one frame may have been on its way
+    press("Reset")
+    expect(step).to_have_text("0")
+
+    playground.get_by_role("slider", name="learning rate").press("End")
+    press("Play")
+    expect(playground.get_by_role("status")).to_contain_text("Training diverged")
+    expect(playground.get_by_role("button", name="Play")).to_be_disabled()
+    playground.get_by_role("combobox", name="hidden layers").select_option(label="4")
+    expect(playground.get_by_role("status")).to_contain_text("17 parameters")
+    expect(playground.get_by_role("button", name="Play")).to_be_enabled()
+
+
+def test_nothing_spills_over_at_a_narrow_width(tab, widget):
+    size = tab.page.viewport_size
+    tab.page.set_viewport_size({"width": 420, "height": size["height"]})
+    tab.page.wait_for_function(
+        """() => [...document.querySelectorAll(".mge-widget, .mge-graph")]
+            .every(node => node.clientWidth < 400 && node.scrollWidth <= node.clientWidth)""",
+        timeout=20_000,
+    )
+    assert widget(TANH).locator(".mge-pad").first.bounding_box()["width"] > 150
+    tab.page.set_viewport_size(size)
+
+
+def test_stills_take_over_when_the_kernel_is_gone(tab):
+    """Last, since it ends the kernel that the others share."""
+    page, stills = tab.page, tab.page.locator(".jp-Cell-outputArea img:visible")
+    expect(stills).to_have_count(0)
+    page.evaluate(f"{PANEL}.context.save()")
+    page.evaluate(f"{PANEL}.sessionContext.restartKernel()")
+    tab.output(TANH).get_by_role("slider").press("End")
+    expect(tab.output(TANH).get_by_role("status")).to_contain_text("run this cell again")
+
+    page.evaluate(
+        f"""async () => {{
+            const panel = {PANEL}, path = panel.context.path;
+            await panel.context.save();
+            await panel.sessionContext.shutdown();
+            panel.dispose();
+            await window.jupyterapp.commands.execute("docmanager:open", {{ path }});
+        }}"""
+    )
+    dead = page.get_by_text("Error displaying widget")
+    expect(dead).to_have_count(5)
+    expect(dead.locator("visible=true")).to_have_count(0)
+    expect(stills).to_have_count(5)
+    expect(tab.output(SLOPE).locator(".mge-spare")).to_contain_text("tangent's slope: 8")
+    assert not tab.outside
