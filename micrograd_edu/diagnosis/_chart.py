@@ -46,9 +46,11 @@ class Chart:
             for other in self.written:
                 code = self.patient.code(other.method)
                 with_number = {number for called, number in calls if called is code}
-                if other.kind == "basic" and with_number:
-                    parts.add(other)
-                elif other.kind != "basic" and (other.kind != "optional") in with_number:
+                if (
+                    with_number
+                    and other.kind == "basic"
+                    or ("{n}" in other.template) in with_number
+                ):
                     parts.add(other)
             if form.kind != "basic" and BASIC[form.op] in self.written:
                 parts.add(BASIC[form.op])

@@ -125,6 +125,9 @@ LEFT_OVER = N_(
 UNEXPLAINED_OP = N_(
     "This is none of the usual mistakes. Start with your `{op}` (chapter {chapter})."
 )
+SOME_INPUTS = N_(
+    "Your `{op}` works on other inputs, so look at what is special about these (chapter {chapter})."
+)
 UNEXPLAINED_BACKWARD = N_(
     "This is none of the usual mistakes. Start with your `backward()` (chapter 05)."
 )
@@ -210,3 +213,4 @@ AT_LINE = N_("line {line}")
 AT_CELL = N_("cell {cell}, line {line}")
 JUDGED = N_("Judged the last definition of `{cls}` ({place}).")
 STOPPED_AT = N_("Mistake {number} showed at {place}.")
+SKIPPED = N_("The statement at {place} could not be run, and was left out.")

@@ -14,7 +14,7 @@ from typing import Any, Literal
 from micrograd_edu.diagnosis._cases import Case
 from micrograd_edu.limits import TookTooLong, time_limit
 
-# How gradients are sent back: not at all, by the class's backward(), or by calling each node's rule.
+# How gradients are sent back: not at all, by the class's backward(), or rule by rule.
 Driver = Literal["none", "backward", "hand"]
 
 _PATIENCE = 0.15  # CPU seconds for one case, which takes a sound engine well under a thousandth

@@ -12,14 +12,14 @@ from micrograd_edu.diagnosis import _messages as text
 from micrograd_edu.diagnosis._cases import Case
 from micrograd_edu.diagnosis._chart import Chart
 from micrograd_edu.diagnosis._evidence import check
-from micrograd_edu.diagnosis._forms import ADD, MUL, Form, Point
+from micrograd_edu.diagnosis._forms import ADD, BASIC, MUL, Form, Point
 from micrograd_edu.diagnosis._patient import Outcome
 from micrograd_edu.limits import TookTooLong
 
 _BEFORE = {"a": 100.0, "b": 1000.0}
 _UPSTREAMS = (5.0, -2.0)
 
-# Wrong slopes common enough to have words of their own, from the input x and the point's last number.
+# Wrong slopes common enough to have words of their own. x is the input, and n the exponent.
 _FAMILIAR: tuple[tuple[str, Callable[[float, float], float], str], ...] = (
     ("*", lambda x, n: x, text.SLOPE_OWN_DATA),
     ("tanh", lambda x, n: 1 - x * x, text.SLOPE_FROM_INPUT),
@@ -68,7 +68,8 @@ class Probe:
 
     def suspicions(self, form: Form) -> list[Suspicion]:
         readings: list[_Reading] = []
-        for point in form.points:
+        # The final sweep tries every point. Here, a few tell one mistake from another.
+        for point in form.points[: 8 if form.op == "**" else 4 if form.kind == "basic" else 2]:
             plain = self._run(form, point)
             if any(plain.result is leaf for leaf in plain.leaves.values()):
                 continue  # relu may hand back its input, and then has no rule to probe
@@ -189,9 +190,10 @@ class Probe:
             return text.SLOPE_SIGN
         at = form.operands.index(wrong.name)
         for op, slope, reason in _FAMILIAR:
-            if op == form.op and form.kind == "basic":
-                if all(self.close(r.plain, slope(r.point[at], r.point[-1])) for r in mine):
-                    return reason
+            if BASIC[op] is form and all(
+                self.close(r.plain, slope(r.point[at], r.point[-1])) for r in mine
+            ):
+                return reason
         return text.WRONG_SLOPE
 
 

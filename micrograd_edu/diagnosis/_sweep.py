@@ -29,7 +29,7 @@ def examine_mixtures(chart: Chart) -> None:
             if form is None:
                 chart.blame_walk(failure.finding(patient, "unexplained", None, text.UNEXPLAINED))
             else:
-                why, chapter = text.UNEXPLAINED_OP, form.chapter
+                why, chapter = text.SOME_INPUTS, form.chapter
                 chart.blame(
                     form, failure.finding(patient, "unexplained", form.op, why, chapter=chapter)
                 )

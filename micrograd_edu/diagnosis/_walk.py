@@ -162,7 +162,7 @@ def examine_order(chart: Chart) -> None:
         if chart.findings:
             chart.waiting.add("backward")
         return
-    shapes = [*_CHAINS, *(f"c = a {{0}} b; {shape}" for shape in _SHARED)]
+    shapes = [_CHAINS[0], *(f"c = a {{0}} b; {shape}" for shape in _SHARED)]
     failure = first_failure(patient, (_case(shape, form) for shape in shapes), "backward")
     if failure is None:
         return

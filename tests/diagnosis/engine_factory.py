@@ -1,10 +1,10 @@
-"""Writes engines in several designs from one table of rules, with any mistakes put in on purpose."""
+"""Writes engines in several designs from one table of rules, with mistakes put in on purpose."""
 
 import math
 import textwrap
 from dataclasses import dataclass
 
-# op -> method, value, and the slope for each operand. x and y are the operands' data, t the result's.
+# op -> method, value, and the slope for each operand. x and y are their data, t the result's.
 RULES = {
     "+": ("__add__", "x + y", ["1.0", "1.0"]),
     "*": ("__mul__", "x * y", ["y", "x"]),
@@ -225,11 +225,13 @@ def _operation(design, op, found):
     return "\n    ".join([*lines, "return out"]), branch
 
 
-def source(design, *found):
-    methods, branches = zip(*(_operation(design, op, found) for op in RULES))
+def source(design, *found, ops=tuple(RULES)):
+    methods, branches = zip(*(_operation(design, op, found) for op in ops))
     how = {fault.mistake: fault.how for fault in found if fault.op is None}
     reflected = []
     for op, name in REFLECTED.items():
+        if op not in ops:
+            continue
         wrong = next((f.how for f in found if (f.mistake, f.op) == ("reflected", op)), None)
         body = {"recurses": "n {} p", "swapped": "p {} n", None: "Value(n) {} p"}[wrong]
         reflected.append(f"def __r{name}__(p, n): return {body.format(op)}")
@@ -268,5 +270,5 @@ def load(code):
     return scope["Value"]
 
 
-def build(design, *found):
-    return load(source(design, *found))
+def build(design, *found, ops=tuple(RULES)):
+    return load(source(design, *found, ops=ops))

@@ -1,0 +1,63 @@
+"""`run`: the work of `micrograd-edu diagnose FILE`, which chapter 11 introduces.
+
+The parts of the file that the class needs are executed, in a child process with a time limit. That
+guards against accidents, such as an endless loop. It is no sandbox.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from micrograd_edu.diagnosis import _messages as text
+from micrograd_edu.diagnosis._messages import say
+from micrograd_edu.i18n import language
+
+__all__ = ["run"]
+
+# The child starts in a scratch folder, so it is told where this copy of the package is.
+_START = (
+    "import sys; sys.path.append(sys.argv.pop(1)); "
+    "from micrograd_edu.diagnosis._child import main; main()"
+)
+
+
+def run(path: Path, class_name: str = "Value", timeout: float = 30) -> int:
+    """Print the diagnosis of a class in a .py or .ipynb file, and return the exit code.
+
+    That is 0 if the class is right, 1 on findings, and 2 if it cannot be judged, with the reason on
+    standard error. `timeout` is in seconds.
+    """
+    code, message = _ask_child(Path(path), class_name, timeout)
+    print(message, file=sys.stderr if code == 2 else sys.stdout)
+    return code
+
+
+def _ask_child(path: Path, class_name: str, timeout: float) -> tuple[int, str]:
+    settings = {
+        "MICROGRAD_EDU_LANG": language(),
+        "MPLBACKEND": "Agg",  # no window may open
+        "PYTHONDONTWRITEBYTECODE": "1",  # no __pycache__ beside the file
+    }
+    home = Path(__file__).parents[2]
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        answer = Path(scratch, "diagnosis.json")
+        arguments = [home, path.expanduser().absolute(), path, class_name, answer]
+        try:
+            child = subprocess.run(
+                [sys.executable, "-c", _START, *map(str, arguments)],
+                cwd=scratch,
+                env=os.environ | settings,
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                timeout=timeout,
+            )
+        except subprocess.TimeoutExpired:
+            return 2, say(text.TIMED_OUT, file=path, cls=class_name, seconds=f"{timeout:g}")
+        if not answer.exists():
+            return 2, say(text.DIED, file=path, cls=class_name, code=child.returncode)
+        code, message = json.loads(answer.read_text(encoding="utf-8"))
+        return code, message

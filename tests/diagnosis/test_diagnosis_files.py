@@ -1,0 +1,185 @@
+"""`micrograd-edu diagnose FILE` on files as people really leave them."""
+
+import json
+import sys
+
+import pytest
+from engine_factory import DESIGNS, Fault, source
+
+from micrograd_edu.diagnosis._child import judge
+from micrograd_edu.diagnosis._source import CannotJudge
+from micrograd_edu.diagnosis.command import run
+from micrograd_edu.i18n import _, speaking
+
+DESIGN = DESIGNS["closures over a set"]
+RIGHT = "import math\n" + source(DESIGN, ops=["+", "*", "exp"])
+WRONG = "import math\n" + source(DESIGN, Fault("overwrite", "*", (0, 1)), ops=["+", "*", "exp"])
+NEVER = "\nopen(__file__ + '.ran', 'w').close()\n"  # stands for training
+BAD_NEG = "def __neg__(self): return self * -2\n"
+
+
+def notebook(*cells):
+    listed = [{"cell_type": "code", "source": cell.splitlines(True)} for cell in cells]
+    return json.dumps({"cells": [{"cell_type": "markdown", "source": "class Value:"}, *listed]})
+
+
+@pytest.fixture
+def report(tmp_path, monkeypatch):
+    """Judge in this process, which is quicker than starting the child."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def report(content, name="engine.py", cls="Value"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        result = judge(path, name, cls)
+        assert not list(tmp_path.glob("*.ran"))
+        return result
+
+    return report
+
+
+def ids(report):
+    return [(finding.mistake, finding.op) for finding in report.findings]
+
+
+JAPANESE = "# 勾配を表示する機能\n" + WRONG.replace("class Value:", "class Value:  # ソース表")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        *(JAPANESE.encode(e) for e in ("utf-8-sig", "utf-16", "utf-16-be", "cp932", "euc-jp")),
+        ("# café\n" + WRONG).encode("cp1252"),
+        WRONG.replace("\n", "\r\n"),
+        WRONG.replace("\n", "\r"),
+        WRONG.replace("    ", "\t"),
+        WRONG.replace("\n    def exp", "\n\tdef exp"),
+        WRONG.replace("    ", "\xa0" * 4),
+        b"\xef\xbb\xbf" + notebook(JAPANESE.replace("\n", "\r\n")).encode(),
+    ],
+    ids=range(12),
+)
+def test_how_the_file_was_saved_changes_nothing(report, content):
+    assert ids(report(content)) == [("overwrite", "*")]
+
+
+def test_a_lecture_notebook(report):
+    cells = [
+        "%matplotlib inline\nimport math, absent_torch\nfrom absent_graphviz import Digraph",
+        "!pip install graphviz\nfiles = !ls\nValue??",
+        WRONG,
+        "a = Value(2.0\nb = = 3",
+        "%%time\n" + RIGHT + "    def draw(self, path: absent_torch.Path): return Digraph()",
+        "%%bash\nclass Value: no",
+        "name = input()\nimport sys; sys.exit()",
+        "for step in range(10**9):\n    loss = Value(1.0)" + NEVER,
+        "def train(cls):\n    Value.count = 0" + NEVER.replace("\no", "\n    o") + "train(Value)",
+        "from micrograd_edu import Value\nValue.exp = None\nmath = 3",
+    ]
+    result = report(notebook(*cells), "lecture.ipynb")
+    assert result.ok
+    assert "cell 6, line" in str(result)
+
+
+@pytest.mark.parametrize(
+    "patch",
+    [
+        BAD_NEG + "Value.__neg__ = __neg__",
+        "K = -2\ndef twice(v): return v * K\nValue.__neg__ = lambda self: twice(self)",
+        BAD_NEG + "setattr(Value, '__neg__', __neg__)",
+        BAD_NEG + "for f in [__neg__]:\n    setattr(Value, f.__name__, f)",
+        "from micrograd_edu.notebook import add_to\n@add_to(Value)\n" + BAD_NEG,
+        "def method(f):\n    setattr(Value, f.__name__, f)\n@method\n" + BAD_NEG,
+        BAD_NEG + "def install(cls):\n    cls.__neg__ = __neg__\ninstall(Value)",
+        BAD_NEG + "V = Value\nV.__neg__ = __neg__",
+        "class Value(Value):\n    " + BAD_NEG,
+        "if __name__ == '__main__':\n    " + BAD_NEG + "    Value.__neg__ = __neg__\n    1 / 0",
+        "K = {}\nK['neg'] = -2\nValue.__neg__ = lambda self: self * K['neg']",
+        "from math import *\nValue.__neg__ = lambda self: self * -sqrt(4)",
+        "oops(\n" + BAD_NEG + "Value.__neg__ = __neg__",
+    ],
+    ids=range(13),
+)
+def test_patched_on_methods_are_judged(report, patch):
+    assert ids(report(RIGHT + patch + NEVER)) == [("wrong-forward", "neg")]
+
+
+def test_a_patch_to_an_earlier_definition_is_gone(report):
+    assert report(RIGHT + BAD_NEG + "Value.__neg__ = __neg__\n" + RIGHT).ok
+
+
+def test_a_failed_patch_that_is_no_operation_is_only_noted(report):
+    result = report(RIGHT + "from absent_viz import show\nValue.show = show")
+    assert result.ok and "left out" in str(result)
+
+
+def test_another_name(report):
+    scalar = RIGHT.replace("Value", "Scalar")
+    assert report(scalar, cls="Scalar").ok
+    assert report(scalar + "Value = Scalar").ok
+
+
+def test_a_crash_names_its_line(report):
+    result = report("# no import\n" + RIGHT.replace("import math", ""))
+    line = 2 + next(i for i, line in enumerate(RIGHT.splitlines()) if "math.exp" in line)
+    assert ids(result) == [("unexplained", "exp")]
+    assert f"line {line}." in str(result)
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "words"),
+    [
+        ("", "a.py", "defines no class `Value`"),
+        ("class Scalar: pass", "a.py", "--class NAME`: `Scalar`"),
+        ("from engine import Value", "a.py", "imports `Value` from `engine`"),
+        (RIGHT + "class Value:\n    def f(:", "a.py", "not valid Python"),
+        (RIGHT + "def neg(:\nValue.__neg__ = neg", "a.py", "not valid Python"),
+        (RIGHT + "@add_to(Value)\ndef tanh(:", "a.py", "not valid Python"),
+        (RIGHT.replace("import math", "import absent_np as math"), "a.py", "module `absent_np`"),
+        ("import sys\nclass Value:\n    sys.exit()", "a.py", "SystemExit.*line 3"),
+        (notebook(RIGHT)[:-9], "a.ipynb", "not a readable notebook"),
+        ("[]", "a.ipynb", "not a readable notebook"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "a.py", "not a text file"),
+    ],
+    ids=range(11),
+)
+def test_what_cannot_be_judged_says_why(report, content, name, words):
+    with pytest.raises(CannotJudge, match=words):
+        report(content, name)
+
+
+def test_the_command_leaves_no_trace(tmp_path, capfd):
+    (tmp_path / "helpers.py").write_text("from math import exp\nprint('noise')\nopen('log', 'w')")
+    path = tmp_path / "my 値.py"
+    path.write_text(RIGHT.replace("import math", "import helpers as math"))
+    before = {file: file.read_bytes() for file in tmp_path.iterdir()}
+    assert run(path) == 0
+    out, err = capfd.readouterr()
+    assert out.startswith("No mistakes found in `Value`.") and "noise" not in out and not err
+    assert {file: file.read_bytes() for file in tmp_path.iterdir()} == before
+
+
+def test_findings_exit_1_in_the_callers_language(tmp_path, capsys):
+    (tmp_path / "a.py").write_text(WRONG)
+    with speaking("ja"):
+        assert run(tmp_path / "a.py") == 1
+        headline = _("Found 1 mistake in `{cls}`.").format(cls="Value")
+    assert capsys.readouterr().out.startswith(headline)
+
+
+@pytest.mark.parametrize(
+    ("content", "timeout", "words"),
+    [
+        (None, 30, "Cannot read"),
+        ("class Value: pass", 30, "nothing to judge"),
+        ("class Value:\n    x = input()", 30, "EOFError"),
+        ("import os\nclass Value:\n    os._exit(7)", 30, "exit code 7"),
+        ("class Value:\n    while True: pass", 0.5, "still running after 0.5 seconds"),
+    ],
+)
+def test_exit_2_goes_to_standard_error(tmp_path, capsys, content, timeout, words):
+    if content:
+        (tmp_path / "a.py").write_text(content)
+    assert run(tmp_path / "a.py", timeout=timeout) == 2
+    out, err = capsys.readouterr()
+    assert words in err and not out
