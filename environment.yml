@@ -8,11 +8,9 @@ dependencies:
   - python=3.13
   - anywidget>=0.9
   - babel>=2.14
-  - python-graphviz>=0.20
   - jupyterlab>=4.4
   - matplotlib-base>=3.9
   - numpy>=2.0
-  - pygraphviz>=2.0
   - scikit-learn>=1.5
   - hatchling>=1.27
   - hypothesis>=6.100
@@ -22,4 +20,7 @@ dependencies:
   - pytest-xdist>=3.5
   - pip
   - pip:
+      # The wheel of pygraphviz 2 holds Graphviz itself, so drawing does not depend on PATH.
+      - graphviz>=0.20
+      - pygraphviz>=2.0
       - -e .

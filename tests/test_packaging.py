@@ -52,10 +52,9 @@ def test_environment_yml_mirrors_pyproject():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     wanted = project["dependencies"] + project["optional-dependencies"]["test"]
     environment = yaml.safe_load((ROOT / "environment.yml").read_text())
-    _python, *packages, pip, itself = environment["dependencies"]
-    pypi_names = [p.replace("python-graphviz", "graphviz").replace("-base", "") for p in packages]
-    assert sorted(pypi_names) == sorted(wanted)
-    assert (pip, itself) == ("pip", {"pip": ["-e ."]})
+    _python, *from_conda, _pip, from_pip = environment["dependencies"]
+    listed = [package.replace("-base", "") for package in from_conda] + from_pip["pip"]
+    assert sorted(listed) == sorted([*wanted, "-e ."])
     assert environment["channels"] == ["conda-forge", "nodefaults"]
 
 

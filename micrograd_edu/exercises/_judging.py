@@ -8,6 +8,7 @@ from numbers import Real
 from typing import Any
 
 from micrograd_edu import engine
+from micrograd_edu.diagnosis import diagnose
 from micrograd_edu.exercises import _messages as say
 from micrograd_edu.exercises._spec import Wrong
 
@@ -49,20 +50,18 @@ def workbench(*functions: Any, **methods: Any) -> Iterator[Any]:
             home["Value"] = draft
 
 
-def judge_class(value_class: type) -> None:
-    """Raise the first thing that `diagnose` finds in `value_class`."""
-    from micrograd_edu.diagnosis import diagnose
-
-    for finding in diagnose(value_class).findings:
-        if finding.error is not None and finding.mistake == "unexplained":
-            raise finding.error
-        raise Wrong(finding.mistake, finding.message)
-
-
 def judge_methods(**methods: Any) -> None:
-    """Judge methods such as `__mul__=answer` by diagnosing an engine that is otherwise right."""
+    """Judge operations such as `__mul__=answer` by diagnosing an engine that is otherwise right."""
     for method in methods.values():
         if not callable(method):
             raise TypeError(f"expected a function, not a {type(method).__name__}")
     with workbench(**methods) as value_class:
-        judge_class(value_class)
+        del value_class.__rpow__  # it needs a Value as exponent, which the draft does without
+        for finding in diagnose(value_class).findings:
+            if finding.error is not None and finding.mistake == "unexplained":
+                raise finding.error
+            raise Wrong(finding.mistake, finding.message)
+        # diagnose excuses a method that is not written yet; this raises for one.
+        for name, method in methods.items():
+            number = [3.0] if name.startswith("__") else []
+            method(value_class(2.0), *number).backward()

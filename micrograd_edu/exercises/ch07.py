@@ -6,7 +6,7 @@ from typing import Any
 
 from micrograd_edu.engine import Value
 from micrograd_edu.exercises._exercise import Exercise
-from micrograd_edu.exercises._judging import judge_class, workbench
+from micrograd_edu.exercises._judging import judge_methods, workbench
 from micrograd_edu.exercises._spec import Spec, cell
 from micrograd_edu.gradcheck import gradcheck
 from micrograd_edu.i18n import N_
@@ -26,17 +26,7 @@ class _Methods(Spec):
     names: tuple[str, ...]
 
     def judge(self, answer: Any) -> None:
-        methods = dict(zip(self.names, answer, strict=True))
-        for method in methods.values():
-            if not callable(method):
-                raise TypeError(f"expected a function, not a {type(method).__name__}")
-        with workbench(**methods) as value_class:
-            del value_class.__rpow__  # it needs a Value as exponent, which the draft does without
-            judge_class(value_class)
-            # diagnose excuses a method that is not written yet; this raises for one.
-            for name, method in methods.items():
-                number = [3.0] if name.startswith("__") else []
-                method(value_class(2.0), *number).backward()
+        judge_methods(**dict(zip(self.names, answer, strict=True)))
 
 
 class PowExpLog(_Methods):
