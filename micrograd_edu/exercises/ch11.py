@@ -1,0 +1,390 @@
+"""Exercises of chapter 11, with the broken engines (`patients`) and `loops` that it examines."""
+
+import math
+from typing import Any
+
+from micrograd_edu.engine import Value
+from micrograd_edu.exercises._exercise import Exercise
+from micrograd_edu.exercises._judging import as_number, close
+from micrograd_edu.exercises._patients import FAULTS, LOOP_FAULTS, loops, patients
+from micrograd_edu.exercises._spec import Spec, cell
+from micrograd_edu.i18n import N_
+from micrograd_edu.nn import Layer
+
+__all__ = ["find_dead", "loops", "name_faults", "name_loops", "one_test", "patients"]
+
+_KINDS = ("wrong slope", "no upstream", "overwrites", "runs twice")
+_PLACES = ("+", "*", "tanh", "exp", "relu", "backward")
+
+
+def _listed(words: Any) -> str:
+    return ", ".join(f'`"{word}"`' for word in words)
+
+
+class NameFaults(Spec):
+    difficulty, minutes = 2, 10
+    hints = (
+        N_("Run `alone` and `together` on each patient. Two of the four show symptoms already."),
+        N_(
+            "Try `a.exp()` and `a.relu()` three ways each: alone, multiplied by 5, and on `b`, "
+            "which is negative."
+        ),
+        N_(
+            "Two patients fail when a node is used twice. Is the gradient too small or too large? "
+            "Try `a * a`, and try `(c := a + b) + c`."
+        ),
+    )
+    said = {
+        "unknown-word": N_(
+            "The entry for {name} must be a pair: one of {kinds}, and then one of {places}."
+        ),
+        "patient-c": N_(
+            "C is not right yet. Compare its gradients for `a.exp()` and for `a.exp() * 5`."
+        ),
+        "patient-d": N_(
+            "D is not right yet. Try `c = a + b` with `c + c`, and `c = a * b` with `c * c`. "
+            "Is too little gradient arriving, or too much? Does the operation matter?"
+        ),
+        "patient-e": N_(
+            "E is not right yet. Try each operation alone, on a negative number as well as on a "
+            "positive one."
+        ),
+        "patient-f": N_(
+            "F is not right yet. Compare its gradients for `a * b`, `a + a` and `a * a` with what "
+            "they should be."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        for name in "CDEF":
+            match answer[name]:
+                case [kind, place] if kind in _KINDS and place in _PLACES:
+                    if (kind, place) != FAULTS[name]:
+                        raise self.wrong(f"patient-{name.lower()}")
+                case _:
+                    raise self.wrong(
+                        "unknown-word", name=name, kinds=_listed(_KINDS), places=_listed(_PLACES)
+                    )
+
+    @cell
+    def stub(self):
+        faults = {
+            "C": (..., ...),
+            "D": (..., ...),
+            "E": (..., ...),
+            "F": (..., ...),
+        }
+        return faults
+
+    @cell
+    def solution(self):
+        faults = {
+            "C": ("no upstream", "exp"),  # a.exp() passes, a.exp() * 5 fails
+            "D": ("runs twice", "backward"),  # too much below any shared node
+            "E": ("wrong slope", "relu"),  # 1 for a negative input
+            "F": ("overwrites", "*"),  # a * b passes, a * a gives half
+        }
+        return faults
+
+    @cell
+    def also_right(self):
+        kinds = ["no upstream", "runs twice", "wrong slope", "overwrites"]
+        places = ["exp", "backward", "relu", "*"]
+        return {name: [kind, place] for name, kind, place in zip("CDEF", kinds, places)}
+
+    @cell
+    def wrong_unknown_word(self):
+        return FAULTS | {"C": "exp"}
+
+    @cell
+    def wrong_patient_c(self):
+        return FAULTS | {"C": ("wrong slope", "exp")}
+
+    @cell
+    def wrong_patient_d(self):
+        return FAULTS | {"D": ("overwrites", "*")}
+
+    @cell
+    def wrong_patient_e(self):
+        return FAULTS | {"E": ("no upstream", "relu")}
+
+    @cell
+    def wrong_patient_f(self):
+        return FAULTS | {"F": ("runs twice", "backward")}
+
+
+class OneTest(Spec):
+    difficulty, minutes = 3, 8
+    hints = (
+        N_("Write down the smallest expression that fails for each patient, then combine them."),
+        N_(
+            "Add the pieces together. Take care that one does not hide another: a ReLU that is off "
+            "stops the gradient of everything inside it."
+        ),
+        N_(
+            "You need a tanh away from 0, a ReLU that is off, an `exp` that is multiplied by "
+            "something, a node added to itself, a node multiplied by itself, and an inner node "
+            "that is used twice."
+        ),
+    )
+    said = {
+        "not-a-value": N_("`probe` must return the root, a `Value`, and it returned a `{kind}`."),
+        "not-finite": N_(
+            "Even the reference gets no finite gradient here, so there is nothing to compare with. "
+            "Choose inputs at which the expression has a slope."
+        ),
+        "misses-a": N_(
+            "These patients pass your test: {names}. A's tanh is wrong, except at 0 and far out "
+            "on the flat ends. Does a gradient flow through a tanh in between?"
+        ),
+        "misses-b": N_(
+            "These patients pass your test: {names}. B goes wrong only when `+` hands a gradient "
+            "to a node that already has one."
+        ),
+        "misses-other": N_(
+            "These patients pass your test: {names}. Find the smallest expression that {name} "
+            "gets wrong, and make it part of yours."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        probe, inputs = answer
+
+        def gradients(engine: Any) -> list[float]:
+            leaves = [engine(as_number(x)) for x in inputs]
+            root = probe(*leaves)
+            if not isinstance(root, engine):
+                raise self.wrong("not-a-value", kind=type(root).__name__)
+            root.backward()
+            return [leaf.grad for leaf in leaves]
+
+        right = gradients(Value)
+        if not all(map(math.isfinite, right)):
+            raise self.wrong("not-finite")
+        missed = [name for name, p in patients.items() if all(map(close, gradients(p), right))]
+        if missed:
+            mistake = {"A": "misses-a", "B": "misses-b"}.get(missed[0], "misses-other")
+            raise self.wrong(mistake, names=", ".join(missed), name=missed[0])
+
+    @cell
+    def stub(self):
+        def probe(a, b):
+            raise NotImplementedError  # replace this line
+
+        inputs = [..., ...]
+        return probe, inputs
+
+    @cell
+    def solution(self):
+        def probe(a, b):
+            c = (a * a + b).tanh()  # A, F
+            d = c + c  # B, D
+            return d.exp() * 5 + b.relu()  # C, and E since b is negative
+
+        inputs = [0.7, -1.3]
+        return probe, inputs
+
+    @cell
+    def also_right(self):
+        def probe(a, b):
+            shared = a / b
+            return (shared * shared - (b + b).tanh() - (-a).relu() - a.exp() ** 2) / Value(3)
+
+        return probe, (0.4, 0.9)
+
+    @cell
+    def wrong_not_a_value(self):
+        return (lambda a, b: (a * b).data), [0.7, -1.3]
+
+    @cell
+    def wrong_not_finite(self):
+        return (lambda a, b: a**0.5 + b), [0, 1]
+
+    @cell
+    def wrong_misses_a(self):
+        return (lambda a, b: (a + a).tanh() * b), [0, 1]
+
+    @cell
+    def wrong_misses_b(self):
+        return (lambda a, b: (a * b).tanh()), [0.7, -1.3]
+
+    @cell
+    def wrong_misses_other(self):
+        def probe(a, b):
+            c = (a * a + b).tanh()
+            return (c + c).exp() * 5 + b.relu()
+
+        return probe, [0.7, 0.3]
+
+
+class NameLoops(Spec):
+    difficulty, minutes = 1, 4
+    hints = (
+        N_("Compare each first step with the healthy one, from 2 to 1.6. Which way, and how far?"),
+        N_("One mistake cannot show in the first step, because gradients start at 0 anyway."),
+    )
+    said = {
+        "unknown-word": N_("The entry for {name} must be one of {words}."),
+        "loop-p": N_("Look at P again. Its first step has the healthy size. Which way does it go?"),
+        "loop-q": N_(
+            "Look at Q again. Each step sets off towards 0, as it should. Where does it land?"
+        ),
+        "loop-r": N_(
+            "Look at R again. Its first step is healthy, and its second is 0.72 where it should be "
+            "0.32. Where could the extra 0.4 come from?"
+        ),
+        "loop-s": N_("Look at S again. What must `w.grad` be for an update to change nothing?"),
+    }
+
+    def judge(self, answer: Any) -> None:
+        words = sorted(LOOP_FAULTS.values())
+        for name, fault in LOOP_FAULTS.items():
+            if answer[name] not in words:
+                raise self.wrong("unknown-word", name=name, words=_listed(words))
+            if answer[name] != fault:
+                raise self.wrong(f"loop-{name.lower()}")
+
+    @cell
+    def stub(self):
+        mistakes = {"P": ..., "Q": ..., "R": ..., "S": ...}
+        return mistakes
+
+    @cell
+    def solution(self):
+        mistakes = {
+            "P": "wrong sign",  # the right size of step, uphill
+            "Q": "rate too high",  # downhill, and far past the bottom
+            "R": "no zeroing",  # right once, then old gradients pile up
+            "S": "zeroes too late",  # the update sees a gradient of 0
+        }
+        return mistakes
+
+    @cell
+    def also_right(self):
+        return dict(zip("SRQP", ["zeroes too late", "no zeroing", "rate too high", "wrong sign"]))
+
+    @cell
+    def wrong_unknown_word(self):
+        return LOOP_FAULTS | {"P": "sign"}
+
+    @cell
+    def wrong_loop_p(self):
+        return LOOP_FAULTS | {"P": "rate too high", "Q": "wrong sign"}
+
+    @cell
+    def wrong_loop_q(self):
+        return LOOP_FAULTS | {"Q": "no zeroing", "R": "rate too high"}
+
+    @cell
+    def wrong_loop_r(self):
+        return LOOP_FAULTS | {"R": "zeroes too late", "S": "no zeroing"}
+
+    @cell
+    def wrong_loop_s(self):
+        return LOOP_FAULTS | {"S": "no zeroing"}
+
+
+class FindDead(Spec):
+    difficulty, minutes = 2, 5
+    hints = (
+        N_("`neuron(x).data` is a neuron's output for one example. What is it when it is off?"),
+        N_("`enumerate(layer.neurons)` gives positions, and `all(...)` asks about every example."),
+    )
+    said = {
+        "not-positions": N_("Return a list of positions, such as `[0, 3]`. The check got `{got}`."),
+        "sometimes-off": N_(
+            "Your list is {got}, and it should be {want}. Neuron {position} is on for {on} of the "
+            "{count} examples, so it still gets a gradient and is alive."
+        ),
+        "missed": N_(
+            "Your list is {got}, and it should be {want}. Neuron {position} gives 0 for every "
+            "example. A ReLU that is off gives exactly 0, never less."
+        ),
+        "out-of-order": N_("Your list is {got}. Give each position once, in rising order."),
+    }
+
+    def judge(self, answer: Any) -> None:
+        inputs = [[1.0, 2.0], [2.0, 0.5], [3.0, -1.0]]
+        # A row is a neuron's two weights and its bias. Signs alone do not tell which are dead.
+        for rows in (
+            [(1, 1, 0), (1, 1, -9), (0, -1, 0), (-1, -1, 0), (0, 1, -1), (-1, -1, 2.001)],
+            [(0, 0, 0), (-1, -1, 9), (1, 2, -5)],
+            [(1, 0, 0), (0, 1, 0)],
+        ):
+            layer = Layer(2, len(rows), seed=0)
+            for neuron, row in zip(layer.neurons, rows):
+                for p, number in zip(neuron.parameters(), row):
+                    p.data = float(number)
+            on = [sum(neuron(x) > 0 for x in inputs) for neuron in layer.neurons]
+            self._compare(answer(layer, inputs), on, len(inputs))
+
+    def _compare(self, got: Any, on: list[int], count: int) -> None:
+        want = [i for i, times in enumerate(on) if not times]
+        if not isinstance(got, (list, tuple)) or any(
+            isinstance(i, bool) or i not in range(len(on)) for i in got
+        ):
+            raise self.wrong("not-positions", got=got)
+        for i in range(len(on)):
+            if (i in got) != (i in want):
+                mistake = "sometimes-off" if on[i] else "missed"
+                raise self.wrong(mistake, got=got, want=want, position=i, on=on[i], count=count)
+        if list(got) != want:
+            raise self.wrong("out-of-order", got=got)
+
+    @cell
+    def stub(self):
+        def dead_neurons(layer, inputs):
+            raise NotImplementedError  # replace this line
+
+        return dead_neurons
+
+    @cell
+    def solution(self):
+        def dead_neurons(layer, inputs):
+            dead = []
+            for i, neuron in enumerate(layer.neurons):
+                if all(neuron(x).data == 0 for x in inputs):
+                    dead.append(i)
+            return dead
+
+        return dead_neurons
+
+    @cell
+    def also_right(self):
+        def dead_neurons(layer, inputs):
+            sum(out for x in inputs for out in layer(x)).backward()
+            return [i for i, neuron in enumerate(layer.neurons) if neuron.b.grad == 0]
+
+        return dead_neurons
+
+    @cell
+    def wrong_not_positions(self):
+        return lambda layer, xs: [all(n(x).data == 0 for x in xs) for n in layer.neurons]
+
+    @cell
+    def wrong_sometimes_off(self):
+        def dead_neurons(layer, inputs):
+            return [i for i, n in enumerate(layer.neurons) if any(n(x).data == 0 for x in inputs)]
+
+        return dead_neurons
+
+    @cell
+    def wrong_missed(self):
+        def dead_neurons(layer, inputs):
+            return [i for i, n in enumerate(layer.neurons) if all(n(x).data < 0 for x in inputs)]
+
+        return dead_neurons
+
+    @cell
+    def wrong_out_of_order(self):
+        def dead_neurons(layer, inputs):
+            dead = [i for i, n in enumerate(layer.neurons) if all(n(x) <= 0 for x in inputs)]
+            return dead[::-1]
+
+        return dead_neurons
+
+
+name_faults = Exercise(NameFaults)
+one_test = Exercise(OneTest)
+name_loops = Exercise(NameLoops)
+find_dead = Exercise(FindDead)
