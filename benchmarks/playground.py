@@ -45,7 +45,7 @@ def kernel_seconds() -> float:
 def redraws_a_second() -> float:
     """Press Play in a real JupyterLab, and count."""
     code = "from micrograd_edu import viz\nviz.playground()"
-    cell = {
+    cell: dict[str, object] = {
         "cell_type": "code",
         "source": code,
         "metadata": {},

@@ -291,9 +291,14 @@ def test_numpy_measures_what_the_engine_computes(data, hidden, activation):
 
 def test_the_default_network_learns_the_spirals_at_a_lower_rate():
     run = Training("spirals", (8, 8), "relu")
-    run.advance(300, 0.2, 0)
+    run.advance(150, 0.2, 0)
     assert min(run.history[-1].accuracies) >= 0.9
-    assert len(run.history) < 200 and run.history[0].step == 0 and run.history[-1].step == 300
+
+
+def test_a_long_history_is_thinned_evenly():
+    run = Training("moons", (), "relu")
+    run.advance(301, 0.1, 0)
+    assert [record.step for record in run.history] == [*range(0, 301, 2), 301]
 
 
 def test_regularisation_shrinks_the_weights():

@@ -5,7 +5,7 @@ Python answers each with a whole new frame. Nothing runs between two requests.
 """
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
@@ -145,12 +145,9 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
 
     def _still(self) -> str:
         scene = self._still_scene()
-        numbers = [
-            f"{escape(_(self._readouts[key][0]))}: <b>{escape(text)}</b>"
-            for key, text in scene.numbers.items()
-        ]
         lines = [
-            " · ".join(numbers),
+            _listed((c.label, c.names[c.index]) for c in self._controls.values()),
+            _listed((_(self._readouts[key][0]), text) for key, text in scene.numbers.items()),
             escape(scene.message) if scene.trouble else "",
             f"<em>{escape(_(messages.STILL))}</em>",
         ]
@@ -164,13 +161,18 @@ class Explorer(anywidget.AnyWidget):  # type: ignore[misc]
             # A saved widget whose kernel is gone shows an error, not the HTML in its own bundle.
             # So a hidden spare goes in an output of its own, and spare.css swaps it for the error.
             spare = f'<div class="mge-spare" style="display: none">{html}</div>'
-            publish_display_data({"text/html": f"<style>{_read('spare.css')}</style>{spare}"})
+            bundle = {"text/html": f"<style>{_read('spare.css')}</style>{spare}"}
+            publish_display_data(bundle)  # type: ignore[no-untyped-call]
         return data | {"text/html": html, "text/plain": repr(self)}, metadata
 
 
 def failure(error: Exception) -> str:
     """Return the message for an error in the learner's function."""
     return _(messages.FAILED).format(kind=type(error).__name__, error=error)
+
+
+def _listed(facts: Iterable[tuple[str, str]]) -> str:
+    return " · ".join(f"{escape(label)}: <b>{escape(text)}</b>" for label, text in facts)
 
 
 def _run_from_an_editor() -> bool:

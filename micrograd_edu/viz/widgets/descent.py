@@ -130,10 +130,16 @@ class _Descent(Explorer):
     def _start(self) -> Point:
         return self._controls["w"].value, self._controls["b"].value
 
+    def _worth_drawing(self, path: list[Point]) -> list[Point]:
+        """Cut a path short once it has left the map for good, or its leaps would cover the map."""
+        (left, right), (bottom, top) = self._xlim, self._ylim
+        inside = [i for i, (w, b) in enumerate(path) if left <= w <= right and bottom <= b <= top]
+        return path[: max(inside, default=0) + 5]
+
     def _charts(self, run: _Run) -> list[Chart]:
         marks = [
             *self._surface,
-            line(run.path, style.GRAD, messages.PATH, width=1.5),
+            line(self._worth_drawing(run.path), style.GRAD, messages.PATH, width=1.5),
             dots("dot", run.path, style.GRAD),
             dots("disc", run.path[-1:], style.INK, messages.END, hollow=True),
             dots("handle", [self._start()], style.INK, messages.START),

@@ -1,7 +1,7 @@
 """The playground's training run: the scalar engine learns, and NumPy takes the measurements."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,7 +15,7 @@ BATCH = 20
 RUNAWAY_LOSS = 100  # a network that answers 0 everywhere has a loss of 1
 _POINTS = 160
 _NOISE = {"moons": 0.12, "circles": 0.12, "xor": 0.4, "spirals": 0.05}
-_ACTIVATIONS = {
+_ACTIVATIONS: dict[str, Callable[[Any], Any]] = {
     "relu": lambda z: np.maximum(z, 0),
     "tanh": np.tanh,
     "sigmoid": lambda z: (1 + np.tanh(z / 2)) / 2,  # this form cannot overflow
