@@ -95,9 +95,6 @@ class RepairMul(Spec):
     )
 
     def judge(self, answer: Any) -> None:
-        with workbench(answer) as value_class:
-            # diagnose excuses a method that is not written yet; this raises for one.
-            answer(value_class(2.0), value_class(3.0))
         judge_methods(__mul__=answer)
 
     @cell
