@@ -1,0 +1,30 @@
+"""What the judges of chapters 14 and 15 share: reading, comparing and showing arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from micrograd_edu.exercises import _messages as say
+from micrograd_edu.exercises._spec import Wrong
+from micrograd_edu.tensor import Tensor
+
+
+def as_array(got: Any) -> Any:
+    """Return the learner's numbers, which may be in lists, an array or a tensor, as an array."""
+    if got is None:
+        raise Wrong("no-return", say.nothing_returned())
+    return got.data if isinstance(got, Tensor) else Tensor(got).data
+
+
+def same(got: Any, want: Any) -> bool:
+    """Tell whether the shapes are equal, and the numbers too, give or take rounding."""
+    if got is None or np.shape(got) != np.shape(want):
+        return False
+    return bool(np.allclose(got, want, rtol=1e-6, atol=1e-6))
+
+
+def shown(numbers: Any) -> str:
+    """Write a number or an array on one line, as a learner would type it."""
+    if np.ndim(numbers):
+        return f"[{', '.join(map(shown, numbers))}]"
+    return f"{numbers + 0.0:.4g}"

@@ -1,0 +1,356 @@
+"""Exercises of chapter 14: gradients of broadcasting, matrix products and indexing."""
+
+from typing import Any
+
+import numpy as np
+
+from micrograd_edu.exercises._arrays import as_array, same, shown
+from micrograd_edu.exercises._exercise import Exercise
+from micrograd_edu.exercises._spec import Spec, cell
+from micrograd_edu.i18n import N_
+from micrograd_edu.tensor import Tensor
+
+__all__ = ["matrix_times_vector", "repair_indexing", "repair_shapes", "scale_rows"]
+
+
+class ScaleRows(Spec):
+    difficulty, minutes = 1, 3
+    hints = (
+        N_("Write the root out in full. Which of its six products contain the scale 2?"),
+        N_("In each product, the local slope for the scale is the element of `table`. Add them."),
+    )
+    said = {
+        "not-summed": N_(
+            "That is one gradient for each of the six uses. `scale` has two elements, so each "
+            "must collect the gradients of its own uses."
+        ),
+        "wrong-axis": N_(
+            "You summed down the columns. Each scale is copied across its row, so that is where "
+            "its paths are."
+        ),
+        "wrong-shape": N_(
+            "The numbers are right, but have shape {shape}. A gradient has the shape of its data, "
+            "here (2, 1): two rows with one number each."
+        ),
+        "no-local-slope": N_(
+            "Three paths lead to each scale, but they do not bring 1 each. The operation is `*`, "
+            "so the local slope is the other input."
+        ),
+        "unexplained": N_(
+            "Nudging does not give {got}. Raise the first scale from 2 to 3: how much does the "
+            "root grow?"
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        got, table = as_array(answer), np.array([[1, 2, 3], [4, 5, 6]])
+        if same(got, table.sum(axis=1, keepdims=True)):
+            return
+        known = {
+            "not-summed": table.ravel(),
+            "wrong-axis": table.sum(axis=0),
+            "wrong-shape": table.sum(axis=1),
+            "no-local-slope": [3, 3],
+        }
+        mistake = next((name for name in known if same(got.ravel(), known[name])), "unexplained")
+        raise self.wrong(mistake, got=shown(got), shape=got.shape)
+
+    @cell
+    def stub(self):
+        scale_grad = ...
+        return scale_grad
+
+    @cell
+    def solution(self):
+        scale_grad = [[1 + 2 + 3], [4 + 5 + 6]]  # each scale is used across its row
+        return scale_grad
+
+    @cell
+    def also_right(self):
+        scale_grad = np.array([6.0, 15.0]).reshape(2, 1)
+        return scale_grad
+
+    @cell
+    def wrong_not_summed(self):
+        scale_grad = [[1, 2, 3], [4, 5, 6]]
+        return scale_grad
+
+    @cell
+    def wrong_wrong_axis(self):
+        scale_grad = [5, 7, 9]
+        return scale_grad
+
+    @cell
+    def wrong_wrong_shape(self):
+        scale_grad = [6, 15]
+        return scale_grad
+
+    @cell
+    def wrong_no_local_slope(self):
+        scale_grad = [[3], [3]]
+        return scale_grad
+
+    @cell
+    def wrong_unexplained(self):
+        scale_grad = [[12], [45]]
+        return scale_grad
+
+
+class MatrixTimesVector(Spec):
+    difficulty, minutes = 2, 7
+    hints = (
+        N_("`m[i, j]` appears in `out[i]` alone. `v[j]` appears in every `out[i]`."),
+        N_(
+            "Loop over `i` and `j`, and apply the rule for `*` to `m[i, j] * v[j]`. Its upstream "
+            "gradient is `grad[i]`."
+        ),
+    )
+    said = {
+        "not-a-pair": N_("Return two arrays: the gradient of `m`, and then that of `v`."),
+        "wrong-shape": N_(
+            "`{name}` has shape {want}, but your gradient for it has shape {got}. There must be "
+            "one slope for each element."
+        ),
+        "transposed": N_(
+            "With {case}, your gradient for `{name}` is {got}, and should be {want}. Rows and "
+            "columns have changed places: `grad[i]` belongs to row `i` of `m`."
+        ),
+        "overwrite": N_(
+            "With {case}, your gradient for `v` is {got}, and should be {want}. Only the last row "
+            "counted. Every row uses `v`, and paths add (chapter 06)."
+        ),
+        "unexplained": N_(
+            "With {case}, your gradient for `{name}` is {got}, and should be {want}. Each use "
+            "brings the other factor times the upstream gradient of its row."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        # The square case comes first, since there a swapped axis gives numbers and not a crash.
+        self._try(answer, [[1, 2], [3, 4]], [5, 7], [10, 100])
+        self._try(answer, [[1, -2, 0.5], [3, 4, -1]], [2, -3, 5], [-1, 0.25])
+
+    def _try(self, answer: Any, *lists: Any) -> None:
+        m, v, grad = (np.array(numbers, dtype=float) for numbers in lists)
+        pair = answer(m.copy(), v.copy(), grad.copy())
+        if not isinstance(pair, (tuple, list)) or len(pair) != 2:
+            raise self.wrong("not-a-pair")
+        case = f"`m = {shown(m)}`, `v = {shown(v)}`, `grad = {shown(grad)}`"
+        for name, got, want in zip("mv", map(as_array, pair), (np.outer(grad, v), grad @ m)):
+            if got.shape != want.shape:
+                raise self.wrong("wrong-shape", name=name, got=got.shape, want=want.shape)
+            if not same(got, want):
+                mistake = "unexplained"
+                if same(got, want.T) or (len(v) == len(grad) and same(got, m @ grad)):
+                    mistake = "transposed"
+                elif same(got, m[-1] * grad[-1]):
+                    mistake = "overwrite"
+                raise self.wrong(mistake, case=case, name=name, got=shown(got), want=shown(want))
+
+    @cell
+    def stub(self):
+        def gradients(m, v, grad):
+            raise NotImplementedError  # return m_grad, v_grad
+
+        return gradients
+
+    @cell
+    def solution(self):
+        def gradients(m, v, grad):
+            m_grad = grad.reshape(-1, 1) * v  # m[i, j] is used once, times v[j]
+            v_grad = m.T @ grad  # v[j] is used in every row, times m[i, j]
+            return m_grad, v_grad
+
+        return gradients
+
+    @cell
+    def also_right(self):
+        def gradients(m, v, grad):
+            m_grad, v_grad = np.zeros(m.shape), np.zeros(v.shape)
+            for i, j in np.ndindex(m.shape):
+                m_grad[i, j] += v[j] * grad[i]
+                v_grad[j] += m[i, j] * grad[i]
+            return m_grad, v_grad
+
+        return gradients
+
+    @cell
+    def wrong_wrong_shape(self):
+        return lambda m, v, grad: (grad @ v.T, m.T @ grad)
+
+    @cell
+    def wrong_transposed(self):
+        return lambda m, v, grad: (np.outer(v, grad), m.T @ grad)
+
+    @cell
+    def wrong_transposed__v(self):
+        return lambda m, v, grad: (np.outer(grad, v), m @ grad)
+
+    @cell
+    def wrong_overwrite(self):
+        return lambda m, v, grad: (np.outer(grad, v), m[-1] * grad[-1])
+
+    @cell
+    def wrong_unexplained(self):
+        return lambda m, v, grad: (np.outer(grad, v), m.sum(axis=0))
+
+
+class RepairIndexing(Spec):
+    difficulty, minutes = 2, 4
+    hints = (
+        N_("Try the positions `[2, 0, 2]`. How many paths lead back to element 2?"),
+        N_(
+            "NumPy's `+=` reads all the positions, adds, and then writes them all, so a repeated "
+            "position keeps only its last write. Add one position at a time."
+        ),
+    )
+    said = {
+        "overwrite": N_(
+            "Positions {positions} with `grad = {grad}` gave {got}, and should give {want}. An "
+            "element picked twice has two paths, and the second erased the first (chapter 06)."
+        ),
+        "unexplained": N_(
+            "Positions {positions} with `grad = {grad}` gave {got}, and should give {want}. Each "
+            "element of `x` collects the upstream gradient of every place that picked it."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        cases = ([2, 0], [1, 10], 3), ([2, 0, 2], [1, 10, 100], 4), ([1, 1, 1], [0.5, -2, 7], 2)
+        for positions, grad, length in cases:
+            got = as_array(answer([*positions], np.array(grad, dtype=float), length))
+            want, last_only = np.bincount(positions, grad, length), np.zeros(length)
+            last_only[positions] = grad
+            if not same(got, want):
+                raise self.wrong(
+                    "overwrite" if same(got, last_only) else "unexplained",
+                    positions=positions,
+                    grad=grad,
+                    got=shown(got),
+                    want=shown(want),
+                )
+
+    @cell
+    def stub(self):
+        def index_gradient(positions, grad, length):
+            x_grad = np.zeros(length)
+            x_grad[positions] += grad
+            return x_grad
+
+        return index_gradient
+
+    @cell
+    def solution(self):
+        def index_gradient(positions, grad, length):
+            x_grad = np.zeros(length)
+            for position, upstream in zip(positions, grad):
+                x_grad[position] += upstream  # one at a time, so that repeats add up
+            return x_grad
+
+        return index_gradient
+
+    @cell
+    def also_right(self):
+        def index_gradient(positions, grad, length):
+            x_grad = np.zeros(length)
+            np.add.at(x_grad, positions, grad)
+            return x_grad
+
+        return index_gradient
+
+    @cell
+    def wrong_overwrite(self):
+        def index_gradient(positions, grad, length):
+            x_grad = np.zeros(length)
+            for position, upstream in zip(positions, grad):
+                x_grad[position] = upstream
+            return x_grad
+
+        return index_gradient
+
+    @cell
+    def wrong_unexplained(self):
+        return lambda positions, grad, length: np.bincount(positions, minlength=length)
+
+
+class RepairShapes(Spec):
+    difficulty, minutes = 2, 4
+    hints = (
+        N_("Print the shape of `predictions - targets` for three examples."),
+        N_("`reshape(-1, 1)` makes a column of any length, and `reshape(-1)` a vector."),
+    )
+    said = {
+        "no-graph": N_(
+            "The loss must be a `Tensor` of one number, from which `backward()` reaches "
+            "`predictions`. Taking `.data` leaves the graph."
+        ),
+        "all-pairs": N_(
+            "Predictions {predictions} and targets {targets} gave {got}, and should give {want}. "
+            "A column and a row broadcast to a square, so every prediction meets every target."
+        ),
+        "unexplained": N_(
+            "Predictions {predictions} and targets {targets} gave {got}, and should give {want}: "
+            "the mean of one squared error for each example."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        for numbers, targets in ([1, 2, 3], [1, 2, 3]), ([0.5, -1, 4, 2], [2, 1, 1, -3]):
+            column = np.array(numbers, dtype=float).reshape(-1, 1)
+            predictions, errors = Tensor(column, requires_grad=True), column.T[0] - targets
+            loss = answer(predictions, np.array(targets, dtype=float))
+            if not (isinstance(loss, Tensor) and loss.requires_grad and loss.data.size == 1):
+                raise self.wrong("no-graph")
+            got, want = loss.item(), np.mean(errors**2)
+            if not same(got, want):
+                raise self.wrong(
+                    "all-pairs" if same(got, np.mean((column - targets) ** 2)) else "unexplained",
+                    predictions=shown(column),
+                    targets=targets,
+                    got=shown(got),
+                    want=shown(want),
+                )
+            loss.backward()
+            if not same(predictions.grad, 2 * errors.reshape(-1, 1) / len(errors)):
+                raise self.wrong("no-graph")
+
+    @cell
+    def stub(self):
+        def mse(predictions, targets):
+            return ((predictions - targets) ** 2).mean()
+
+        return mse
+
+    @cell
+    def solution(self):
+        def mse(predictions, targets):
+            errors = predictions - targets.reshape(-1, 1)  # a column minus a column
+            return (errors**2).mean()
+
+        return mse
+
+    @cell
+    def also_right(self):
+        def mse(predictions, targets):
+            errors = predictions[:, 0] - targets
+            return errors @ errors / len(targets)
+
+        return mse
+
+    @cell
+    def wrong_all_pairs(self):
+        return lambda predictions, targets: ((predictions - targets.T) ** 2).mean()
+
+    @cell
+    def wrong_no_graph(self):
+        return lambda predictions, targets: ((predictions.data[:, 0] - targets) ** 2).mean()
+
+    @cell
+    def wrong_unexplained(self):
+        return lambda predictions, targets: ((predictions.T - targets) ** 2).sum()
+
+
+scale_rows = Exercise(ScaleRows)
+matrix_times_vector = Exercise(MatrixTimesVector)
+repair_indexing = Exercise(RepairIndexing)
+repair_shapes = Exercise(RepairShapes)
