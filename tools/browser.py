@@ -52,7 +52,11 @@ _QUIET = [
 _LAB_SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "apputils-extension/themes": {"adaptive-theme": True},  # each tab then picks its own theme
-    "notebook-extension/tracker": {"windowingMode": "none", "scrollPastEnd": False},
+    "notebook-extension/tracker": {
+        "windowingMode": "none",
+        "scrollPastEnd": False,
+        "autoStartDefaultKernel": True,
+    },
     "docmanager-extension/plugin": {"autosave": False},
 }
 _PANEL = "window.jupyterapp?.shell.currentWidget"
@@ -112,6 +116,7 @@ def jupyter_lab(folder: Path, env: Mapping[str, str] | None = None) -> Iterator[
             *(sys.executable, "-m", "jupyterlab", "--no-browser", "--expose-app-in-browser"),
             *("--ip=127.0.0.1", "--port=0", f"--ServerApp.root_dir={folder}"),
             "--ServerApp.terminals_enabled=False",
+            "--LanguageServerManager.autodetect=False",  # the search takes seconds
             "--LabApp.extension_manager=readonly",
             "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
             *(["--allow-root"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
@@ -288,6 +293,7 @@ def open_notebook(
         page.wait_for_function(
             f"{_PANEL}?.content?.widgets?.every(cell => !cell.isPlaceholder())", polling=100
         )
+        tab.wait_until_idle()  # the server hangs if it is stopped while a kernel is starting
         try:
             yield tab
         finally:

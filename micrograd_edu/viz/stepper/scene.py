@@ -159,7 +159,8 @@ class Scene:
             if inputs := self._story.nodes[i].inputs:
                 width = max(24, _width(self._op(i), 14) + 10)
                 lines.append(f"op{i} [width={width / 72:.3f}, height=0.333, ordering=in]")
-                lines += [f"op{i} -> v{i}", *(f"v{j} -> op{i}" for j in inputs)]
+                # The weight keeps an operation level with its result.
+                lines += [f"op{i} -> v{i} [weight=8]", *(f"v{j} -> op{i}" for j in inputs)]
         return "digraph {\n" + "\n".join(lines) + "\n}"
 
 
