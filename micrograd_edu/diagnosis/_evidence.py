@@ -88,7 +88,7 @@ def first_failure(patient: Patient, cases: Iterable[Case], driver: Driver) -> Fa
     """Return the first case that can go wrong, in whichever order a set yields its nodes."""
     for case in cases:
         failures = []
-        for _ in range(_RUNS):
+        for _ in range(_RUNS if patient.uses_sets else 2):
             patient.shuffle_memory()
             if failure := check(patient, case, driver):
                 if failure.error is not None:

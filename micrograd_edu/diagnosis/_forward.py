@@ -5,7 +5,7 @@ from micrograd_edu.diagnosis._cases import Case
 from micrograd_edu.diagnosis._chart import Chart
 from micrograd_edu.diagnosis._evidence import Failure, check
 from micrograd_edu.diagnosis._forms import BASIC, FORMS, Form
-from micrograd_edu.diagnosis._patient import Patient
+from micrograd_edu.diagnosis._patient import Patient, attributes
 from micrograd_edu.diagnosis._report import Finding
 
 
@@ -92,6 +92,8 @@ def examine_graph(chart: Chart) -> None:
             lambda: reached.extend(patient.graph(seen.result, seen.leaves))  # noqa: B023
         ):
             continue
+        held = attributes(seen.result).values()
+        patient.uses_sets |= any(isinstance(thing, (set, frozenset)) for thing in held)
         chart.shows_inputs |= len(reached) > 1 or hasattr(seen.result, "_prev")
         for name in reversed(form.operands):
             if not any(node is seen.leaves[name] for node in reached):

@@ -72,6 +72,10 @@ GRAD_FOR_DATA = N_(
 MISSING_OPERAND = N_(
     "Your `{op}` sends no gradient to one of its inputs, and each needs its share (chapter 04)."
 )
+SAME_OPERAND = N_(
+    "When both inputs of your `{op}` are the same node, it gets only one of its two shares. "
+    "A set or a dict holds a node just once (chapter 06)."
+)
 BACKWARD_NOT_SET = N_(
     "The result of your `{op}` passes no gradient back. "
     "Check that its rule is attached to the result, and not called on the spot (chapter 04)."
@@ -118,6 +122,10 @@ STARTS_ABOVE_ZERO = N_(
     "A new `{cls}` already has a gradient, before any has been sent to it (chapter 04)."
 )
 STOPS_EARLY = N_("Your `backward()` does not reach every node of the graph (chapter 05).")
+EQUAL_NODES = N_(
+    "Your `==` takes two nodes that hold the same number for one node, "
+    "so `backward()` skips one of them (chapter 05)."
+)
 LEFT_OVER = N_(
     "Something from the first pass is still there in the second. "
     "Look for a list or a set that outlives a call of `backward()` (chapter 05)."

@@ -45,6 +45,7 @@ class Patient:
         self.name = cls.__name__
         self.rule = "_backward"  # the attribute that holds a node's closure
         self.needs_seed = False  # set the root's gradient for it, to see past that mistake
+        self.uses_sets = False  # whether a result keeps its inputs in no fixed order
         self.tolerance = 1e-5
         self._limit = limit
         self._patience = _PATIENCE

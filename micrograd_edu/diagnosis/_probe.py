@@ -96,7 +96,15 @@ class Probe:
                 found = []  # it gets nothing because it was forgotten
             if not (silent and doubled):
                 found.append(unrecorded(form))
-        return [suspicion for suspicion in found if suspicion]
+        return [suspicion for suspicion in found if suspicion] or self._same_operand(form)
+
+    def _same_operand(self, form: Form) -> list[Suspicion]:
+        if len(form.operands) == 2:
+            case = Case.of(f"a {form.op} a", a=3.0)
+            failure = check(self.patient, case, "hand" if self.chart.closures else "backward")
+            if failure and failure.what == text.GAVE_GRAD:
+                return [Suspicion("missing-operand", text.SAME_OPERAND, (3.0, 3.0))]
+        return []
 
     def _run(self, form: Form, point: Point, upstream: float = 1, primed: bool = False) -> Outcome:
         before = {name: _BEFORE[name] for name in form.operands} if primed else None
@@ -182,7 +190,8 @@ class Probe:
             return False
         # A slope that is read from the result's grad bends the line through these three points.
         (u, v), (at_u, at_v) = _UPSTREAMS, r.scaled
-        return not close((at_u - r.plain) / (u - 1), (at_v - r.plain) / (v - 1))
+        rises = (at_u - r.plain) / (u - 1), (at_v - r.plain) / (v - 1)
+        return not math.isclose(*rises, rel_tol=0.01, abs_tol=0.001)  # mere rounding is no bend
 
     def _slope_reason(self, form: Form, wrong: _Reading, readings: list[_Reading]) -> str:
         mine = [r for r in readings if r.name == wrong.name]

@@ -112,6 +112,8 @@ def _witnesses(
         doubled = Case.of(f"c = {alone}; c + c", a=a, b=b)
         scaled.insert(0 if MUL in suspects and form is not MUL else len(scaled), doubled)
     first = {"overwrite": reused, "no-upstream": scaled, "inputs-not-recorded": nested}
+    if suspicion.why == text.SAME_OPERAND:
+        yield Case.of(f"a {form.op} a", a=a)
     yield from first.get(suspicion.mistake, [])
     yield form.case(point)
     if suspicion.mistake not in first:

@@ -70,7 +70,8 @@ def analyse(statement: Statement) -> Step:
 
 def definitions(steps: list[Step], name: str) -> list[Step]:
     """Return the steps that define the class `name`, or give that name to another class."""
-    found, classes = [], set()
+    found = []
+    classes: set[str] = set()
     for step in steps:
         node = step.statement.node
         renames = (

@@ -82,7 +82,8 @@ def _make_cases(forms: tuple[Form, ...]) -> Iterator[tuple[Form | None, Case]]:
 
 def _random_case(forms: tuple[Form, ...], size: int, choose: random.Random) -> Case:
     """Grow a graph in which each step uses the last, and perhaps any earlier node as well."""
-    names, steps = list(_VALUES), []
+    names = list(_VALUES)
+    steps: list[str] = []
     nodes = {name: Case.of(name, **_VALUES).exact() for name in names}
     binary = [form for form in forms if len(form.operands) == 2] or list(forms)
     last = "a"

@@ -91,7 +91,7 @@ def _name_bad_start(chart: Chart, forms: list[Form]) -> bool:
     failure = compare(patient, case, seen)
     if failure is None:
         return True
-    if seen.error is None:
+    if failure.what == text.GAVE_GRAD:
         patient.needs_seed = True
         cured = patient.needs_seed = bool(_slopes_right(chart, forms))
         root, slopes = seen.root_grad, case.exact().slopes
@@ -166,7 +166,10 @@ def examine_order(chart: Chart) -> None:
     failure = first_failure(patient, (_case(shape, form) for shape in shapes), "backward")
     if failure is None:
         return
-    if failure.what != text.GAVE_GRAD:
+    twins = check(patient, _case("(a {0} b) {0} (a {0} b)", form), "backward")
+    if twins and twins.excess < 0 and patient.code("__eq__"):
+        failure, mistake, why = twins, "unexplained", text.EQUAL_NODES
+    elif failure.what != text.GAVE_GRAD:
         mistake, why = "unexplained", text.UNEXPLAINED_BACKWARD
     elif failure.excess > 0:
         mistake, why = "visited-twice", text.VISITED_TWICE

@@ -225,6 +225,21 @@ def test_wrong_engines_off_the_catalogue_are_caught(name):
     assert report.findings and not report.ok, report
 
 
+@pytest.mark.parametrize(
+    ("name", "mistake"),
+    [
+        ("the same node twice", "missing-operand"),
+        ("equal numbers taken for one node", "unexplained"),
+        ("rounded gradients", "unexplained"),
+        ("backward descends", "unexplained"),
+        ("only the root", "unexplained"),
+        ("plus for times", "unexplained"),
+    ],
+)
+def test_a_look_alike_is_not_given_the_wrong_name(name, mistake):
+    assert {found for found, _ in verdict(WRONG[name])} == {mistake}
+
+
 def test_the_reference_is_clean():
     report = diagnose(Value)
     assert report.ok
