@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 import matplotlib
 from PIL import Image, ImageColor, ImageDraw, ImageFont
@@ -138,3 +139,6 @@ def _palette() -> Image.Image:
     palette = Image.new("P", (1, 1))
     palette.putpalette([channel for colour in colours for channel in colour])
     return palette
+
+
+FIGURES = {"backward.gif": lambda: SimpleNamespace(save=make)}

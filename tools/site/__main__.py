@@ -42,7 +42,7 @@ def settings(lang: str) -> dict[str, Any]:
         "smartquotes": False,
         "nb_execution_mode": "off",
         "nb_render_markdown_format": "myst",
-        "myst_enable_extensions": ["dollarmath"],
+        "myst_enable_extensions": ["dollarmath", "html_image"],
         "myst_heading_anchors": 3,
         "mathjax_path": "mathjax/tex-svg-full.js",
         "mathjax3_config": {"options": {"enableMenu": False}},  # its entries load more files
@@ -59,7 +59,12 @@ def settings(lang: str) -> dict[str, Any]:
             "use_download_button": False,
             "use_fullscreen_button": False,
         },
-        "html_context": {"other": other, "notebooks": chapters.names(), "download": _("Download")},
+        "html_context": {
+            "default_mode": "auto",
+            "other": other,
+            "notebooks": chapters.names(),
+            "download": _("Download"),
+        },
     }
 
 
