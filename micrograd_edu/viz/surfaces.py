@@ -41,7 +41,9 @@ def plot_descent(
         for i, (name, route) in enumerate(routes.items()):
             look = {"color": colours[i % 4], "marker": "os^D"[i % 4], "ms": 3.5, "lw": 1.2}
             axes.plot(*route.clip(-1e6, 1e6).T, label=name, **look)
-            axes.annotate("start", route[0], xytext=(6, 6), textcoords="offset points")
+            axes.annotate(
+                "start", route[0], xytext=(-6, -11), textcoords="offset points", ha="right"
+            )
         axes.set(xlim=xlim, ylim=ylim, xlabel=xlabel, ylabel=ylabel)
         if len(routes) > 1:
             figure.legend(loc="outside upper center", ncols=len(routes))
