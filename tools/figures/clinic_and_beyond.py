@@ -37,7 +37,7 @@ def twin_curves() -> Picture:
     import torch
 
     xs, ys = datasets.moons(100)
-    model = MLP(2, [16, 16, 1], seed=0)
+    model = MLP(2, [8, 8, 1], seed=0)
 
     def tensor(numbers: Any) -> Any:
         return torch.tensor(numbers, dtype=torch.float64, requires_grad=True)
@@ -57,7 +57,7 @@ def twin_curves() -> Picture:
 
     def train(loss_of: Any, optimiser: Any) -> list[float]:
         curve = []
-        for _ in range(20):
+        for _ in range(30):
             loss = loss_of()
             optimiser.zero_grad()
             loss.backward()
@@ -73,7 +73,6 @@ def twin_curves() -> Picture:
         axes.plot(ours, color=style.DATA, label="our engine")
         axes.plot(theirs, "o", color=style.INK, markerfacecolor="none", label="PyTorch")
         axes.set(xlabel="step", ylabel="loss on the moons", ylim=(0, None))
-        axes.set_xticks(range(0, 20, 5))
         axes.grid()
         axes.legend()
 
