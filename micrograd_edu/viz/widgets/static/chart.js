@@ -2,6 +2,7 @@
 
 const MARGIN = { left: 34, right: 16, top: 4, bottom: 24 };
 
+const tidy = (pixels) => Math.round(pixels * 8) / 8;
 const circle = (r) => (x, y) =>
   `M${x - r},${y}a${r},${r} 0 1 0 ${2 * r},0a${r},${r} 0 1 0 ${-2 * r},0Z`;
 const SHAPES = {
@@ -61,6 +62,7 @@ function chartView(ask) {
   const pad = html("div", { class: "mge-pad" });
   const plot = html("div", { class: "mge-plot" }, picture, pad);
   let drags = [];
+  let size = { width: 0, height: 0 };
 
   function drag(event) {
     const { left, bottom, width, height } = pad.getBoundingClientRect();
@@ -79,23 +81,27 @@ function chartView(ask) {
     drags = chart.drags;
     setText(xlabel, chart.labels[0]);
     setText(ylabel, chart.labels[1]);
-    legend.replaceChildren(...chart.marks.filter((mark) => mark.name).map(legendEntry));
+    patch(legend, chart.marks.filter((mark) => mark.name).map(legendEntry));
     picture.setAttribute("aria-label", chart.alt);
 
     const longest = Math.max(...chart.ticks[1].map(([, text]) => text.length));
     const x = Math.max(MARGIN.left, 7 * longest + 8);
-    const width = plot.clientWidth - x - MARGIN.right;
-    const height = plot.clientHeight - MARGIN.top - MARGIN.bottom;
+    const width = size.width - x - MARGIN.right;
+    const height = size.height - MARGIN.top - MARGIN.bottom;
     if (width <= 0 || height <= 0) return; // not on the page yet
     const box = { x, y: MARGIN.top, width, height };
-    const place = ([across, up]) => [across * width, (1 - up) * height];
+    const place = ([across, up]) => [across * width, (1 - up) * height].map(tidy);
     const marks = chart.marks.map((mark) => drawMark(mark, place));
-    picture.replaceChildren(drawAxes(chart, box), svg("svg", box, ...marks)); // the inner one clips
+    patch(picture, [drawAxes(chart, box), svg("svg", box, ...marks)]); // the inner one clips
 
-    pad.hidden = !drags.length;
+    if (!drags.length) return pad.remove();
     pad.dataset.axes = drags.length;
     pad.style.inset = `${MARGIN.top}px ${MARGIN.right}px ${MARGIN.bottom}px ${x}px`;
   }
 
-  return { node: html("div", { class: "mge-chart" }, legend, ylabel, plot, xlabel), draw };
+  function measure() {
+    size = { width: plot.clientWidth, height: plot.clientHeight };
+  }
+
+  return { node: html("div", { class: "mge-chart" }, legend, ylabel, plot, xlabel), measure, draw };
 }

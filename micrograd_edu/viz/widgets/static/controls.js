@@ -68,13 +68,17 @@ function playerView(words, message, ask) {
   }
 
   function show(frame, idle) {
-    halted = frame.halted;
-    // Unlike `disabled`, this leaves the keyboard focus where it is.
-    for (const button of [play, step]) button.setAttribute("aria-disabled", halted);
+    if (halted !== frame.halted) {
+      halted = frame.halted;
+      // Unlike `disabled`, this leaves the keyboard focus where it is.
+      for (const button of [play, step]) button.setAttribute("aria-disabled", halted);
+    }
     if (halted) setPlaying(false);
     if (!playing || !idle) return;
     clearTimeout(timer);
-    timer = setTimeout(next, askedAt + SHORTEST_FRAME_MS - performance.now());
+    const wait = askedAt + SHORTEST_FRAME_MS - performance.now();
+    if (wait > 0) timer = setTimeout(next, wait);
+    else next();
   }
 
   return { node, show, stop: () => setPlaying(false) };

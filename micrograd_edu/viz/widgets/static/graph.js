@@ -42,23 +42,28 @@ function drawArrow([tip, start, ...curve]) {
 function graphView() {
   const picture = svg("svg", { role: "img" });
   const node = html("div", { class: "mge-graph" }, picture);
+  let room = 0;
+
+  function measure() {
+    room = node.clientWidth;
+  }
 
   function draw(graph) {
     // Left to right, as in the chapters, unless only top to bottom fits the page.
     const [wide, tall] = graph.layouts;
-    const fits = SMALLEST_SCALE * (wide.width + 2 * GRAPH_PADDING) <= node.clientWidth;
+    const fits = SMALLEST_SCALE * (wide.width + 2 * GRAPH_PADDING) <= room;
     const layout = fits || wide.width <= tall.width ? wide : tall;
     const [width, height] = [layout.width, layout.height].map((side) => side + 2 * GRAPH_PADDING);
     picture.setAttribute("viewBox", [-GRAPH_PADDING, -GRAPH_PADDING, width, height].join(" "));
     picture.setAttribute("aria-label", graph.alt);
     picture.style.maxWidth = `${1.15 * width}px`;
     picture.style.minWidth = `${SMALLEST_SCALE * width}px`;
-    picture.replaceChildren(
+    patch(picture, [
       ...layout.arrows.map(drawArrow),
       ...layout.ops.map((op) => textCell("mge-op", op.text, op)),
       ...layout.boxes.map((box, i) => drawBox(box, graph.facts[i], graph.before[i])),
-    );
+    ]);
   }
 
-  return { node, draw };
+  return { node, measure, draw };
 }

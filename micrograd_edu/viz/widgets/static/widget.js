@@ -36,12 +36,12 @@ function render({ model, el }) {
   const views = [];
   let panels = [];
 
-  function drawPanels() {
-    // Every panel takes its place first, since each one's size depends on the others.
-    for (const panel of panels.slice(views.length)) {
-      views.push(VIEWS[panel.kind](ask));
-      paper.append(views.at(-1).node);
-    }
+  function drawPanels(resized = false) {
+    const added = panels.slice(views.length).map((panel) => VIEWS[panel.kind](ask));
+    views.push(...added);
+    paper.append(...added.map((view) => view.node));
+    // Measuring makes the browser lay out the whole page, so it is not done for every frame.
+    if (resized || added.length) views.forEach((view) => view.measure());
     panels.forEach((panel, i) => views[i].draw(panel));
   }
 
@@ -51,20 +51,19 @@ function render({ model, el }) {
   }
 
   function show(frame, idle) {
+    player?.show(frame, idle); // first, so that Python works on the next frame while this is drawn
     panels = frame.panels;
     drawPanels();
     for (const [key, readout] of readouts) readout.show(frame.numbers[key]);
     // While a request is out, the controls are ahead of this frame and must not be pulled back.
     if (idle) controls.forEach((control, i) => control.show(frame.indices[i]));
     say(frame.message, frame.trouble);
-    player?.show(frame, idle);
-    root.dataset.answered = frame.answered;
   }
 
   el.append(root);
   show(JSON.parse(model.get("_frame")), true);
   // Waiting for the next paint keeps a redraw from resizing what is being observed.
-  const resizing = new ResizeObserver(() => requestAnimationFrame(drawPanels));
+  const resizing = new ResizeObserver(() => requestAnimationFrame(() => drawPanels(true)));
   resizing.observe(paper);
 
   return () => {
