@@ -23,7 +23,7 @@ lab: install-course ## Open the course; ARGS="DIR --lang ja --port 8890" are opt
 
 test: test-unit test-notebooks ## Run test-unit and test-notebooks
 
-test-unit: install-test install-browser ## Test the package, the exercises and, with Chromium, the browser side
+test-unit: install-test install-browser install-bench ## Test the package, the exercises and, with Chromium, the browser side
 	$(PYTEST) tests --ignore tests/site $(ARGS)
 
 test-notebooks: install-test ## Run both editions, and compare with their stored outputs

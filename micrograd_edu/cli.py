@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
@@ -129,6 +130,8 @@ def _start_lab(root: Path, first: Path, options: list[str]) -> int:
     given = {option.partition("=")[0] for option in options}  # JupyterLab refuses a repeat
     defaults = [f"{name}={value}" for name, value in ours.items() if name not in given]
     command = [sys.executable, "-m", "jupyterlab", *defaults, *options]
+    # So that a terminal opened in JupyterLab finds `micrograd-edu`, as chapter 11 expects.
+    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()])
     sys.stdout.flush()
     if os.name == "nt":  # Windows has no true exec
         return subprocess.call(command)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 
 import nbformat
 import pytest
@@ -22,6 +23,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def launched(monkeypatch):
     commands = []
+    monkeypatch.setenv("PATH", "")
     monkeypatch.setattr(os, "execv", lambda program, command: commands.append(command[3:]))
     return commands
 
@@ -99,6 +101,7 @@ def test_lab_passes_other_options_on(words, folder, page, passed_on, tmp_path, l
     main(["lab", *words.split()])
     ours = [f"--ServerApp.root_dir={tmp_path / folder}", f"--LabApp.default_url=/lab/tree/{page}"]
     assert launched == [ours + passed_on.split()]
+    assert shutil.which("micrograd-edu")
 
 
 def test_diagnose_warns_that_code_is_executed(capsys):

@@ -1,12 +1,11 @@
 """What a diagnosis found, and how it is shown in a terminal and in a notebook."""
 
-import html
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from micrograd_edu.diagnosis import _messages as text
 from micrograd_edu.diagnosis._messages import say
+from micrograd_edu.markup import NEUTRAL, RIGHT, WRONG, card, inline
 
 
 @dataclass(frozen=True)
@@ -43,19 +42,15 @@ class Report:
         return "\n".join([self._headline(), *findings, *self._remarks()])
 
     def _repr_html_(self) -> str:
-        # An untrusted notebook keeps inline styles only. Text takes its colour from the theme.
-        colour = "#009e73" if self.ok else "#d55e00" if self.findings else "#888888"
         items = "".join(
-            f'<li style="margin:0.3em 0"><b>{f.mistake}</b>: {_html(f.message)}</li>'
+            f'<li style="margin:0.3em 0"><b>{f.mistake}</b>: {inline(f.message)}</li>'
             for f in self.findings
         )
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" '
-            f'style="border-left:4px solid {colour};padding:0.3em 0.8em;line-height:1.6">'
-            f"<div><b>{_html(self._headline())}</b></div>"
+        return card(
+            f"<div><b>{inline(self._headline())}</b></div>"
             + (f'<ol style="margin:0.3em 0">{items}</ol>' if items else "")
-            + "".join(f"<div>{_html(remark)}</div>" for remark in self._remarks())
-            + "</div>"
+            + "".join(f"<div>{inline(remark)}</div>" for remark in self._remarks()),
+            RIGHT if self.ok else WRONG if self.findings else NEUTRAL,
         )
 
     def _headline(self) -> str:
@@ -76,7 +71,3 @@ class Report:
 
 def code_list(names: Iterable[str]) -> str:
     return ", ".join(f"`{name}`" for name in names)
-
-
-def _html(message: str) -> str:
-    return re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(message, quote=False))

@@ -1,29 +1,25 @@
 """How verdicts and hints look, in a notebook and in a terminal."""
 
-import re
 from dataclasses import dataclass
-from html import escape
 from typing import Literal
 
 from micrograd_edu.exercises._messages import HEADINGS
 from micrograd_edu.i18n import _
+from micrograd_edu.markup import NEUTRAL, RIGHT, WRONG, card, inline
 
 Status = Literal["not attempted", "wrong", "crashed", "right"]
 
 _MARKS = {
-    "not attempted": ("○", "#8c959f"),
-    "wrong": ("✗", "#d55e00"),
-    "crashed": ("!", "#d55e00"),
-    "right": ("✓", "#009e73"),
+    "not attempted": ("○", NEUTRAL),
+    "wrong": ("✗", WRONG),
+    "crashed": ("!", WRONG),
+    "right": ("✓", RIGHT),
 }
 
 
 def _card(heading: str, text: str, colour: str) -> str:
-    body = re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)).replace("\n", "<br>")
-    return (
-        f'<div style="border-left: 4px solid {colour}; padding: 6px 12px; line-height: 1.5">'
-        f"<strong>{escape(heading)}</strong> {body}</div>"
-    )
+    body = inline(text).replace("\n", "<br>")
+    return card(f"<strong>{inline(heading)}</strong> {body}", colour)
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,4 +57,4 @@ class Note:
         return self.text
 
     def _repr_html_(self) -> str:
-        return _card("", self.text, "#56b4e9")
+        return _card("", self.text, NEUTRAL)

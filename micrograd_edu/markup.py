@@ -1,0 +1,25 @@
+"""The HTML that verdicts, hints and diagnoses share.
+
+An untrusted notebook keeps inline styles only. Text takes its colour from the theme.
+"""
+
+import re
+from html import escape
+
+__all__: list[str] = []
+
+RIGHT, WRONG, NEUTRAL = "#009e73", "#d55e00", "#8c959f"
+
+
+def inline(message: str) -> str:
+    """Return `message` as HTML, in which `backticks` mark code and all else stays text."""
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(message, quote=False))
+
+
+def card(html: str, colour: str) -> str:
+    """Set `html` beside a coloured bar, out of reach of MathJax."""
+    return (
+        '<div class="tex2jax_ignore mathjax_ignore" '
+        f'style="border-left: 4px solid {colour}; padding: 0.3em 0.8em; line-height: 1.6">'
+        f"{html}</div>"
+    )
