@@ -8,10 +8,12 @@ dependencies:
   - python=3.13
   - anywidget>=0.9
   - babel>=2.14
+  - contourpy>=1.2
   - jupyterlab>=4.4
   - matplotlib-base>=3.9
   - numpy>=2.0
   - scikit-learn>=1.5
+  - threadpoolctl>=3.1
   - hatchling>=1.27
   - hypothesis>=6.100
   - jupytext>=1.16
