@@ -45,6 +45,14 @@ class _Closure(Spec):
             "For `{case}`, what `{name}.grad` receives depends on a gradient that an input held "
             "before. A local slope is made of `data`; the only gradient to read is `out.grad`."
         ),
+        "node-for-data": N_(
+            "For `{case}`, your closure puts a `Value` in `{name}.grad`. A gradient is a plain "
+            "number, so compute with the `data` of a node, and not with the node itself."
+        ),
+        "wrong-direction": N_(
+            "For `{case}`, your closure changes `out.grad`. Gradients flow the other way: the "
+            "closure reads `out.grad`, and writes the `grad` of each input."
+        ),
         "nothing-passed": N_(
             "For `{case}` with `out.grad` = 5, `{name}.grad` is still 0, and it should be "
             "{want:.4g}. Read `out.grad` inside the closure, since it is 0 during the forward "
@@ -93,6 +101,11 @@ class _Closure(Spec):
             x.grad = grad
         out.grad = _UPSTREAM
         out._backward()
+        if out.grad != _UPSTREAM and [x.grad for x in inputs] == list(earlier[: len(inputs)]):
+            raise self.wrong("wrong-direction", case=case)
+        for name, x in zip(("self", "other"), inputs):
+            if hasattr(x.grad, "_prev"):
+                raise self.wrong("node-for-data", case=case, name=name)
         return [x.grad for x in inputs]
 
     def _compare(self, data: Sequence[float], got: list[float], again: list[float]) -> None:
@@ -198,6 +211,19 @@ class WriteAdd(_Closure):
         return my_add
 
     @cell
+    def wrong_wrong_direction(self):
+        def my_add(self, other):
+            out = Value(self.data + other.data, (self, other), "+")
+
+            def _backward():
+                out.grad = self.grad + other.grad
+
+            out._backward = _backward
+            return out
+
+        return my_add
+
+    @cell
     def wrong_nothing_passed(self):
         def my_add(self, other):
             out = Value(self.data + other.data, (self, other), "+")
@@ -215,7 +241,7 @@ class WriteAdd(_Closure):
 class WriteMul(_Closure):
     difficulty, minutes = 2, 4
     hints = (
-        N_("Three things are missing: define the closure, store it on `out`, and return `out`."),
+        N_("Two things are missing: define the closure, and then store it on `out`."),
         N_("In `2 * 3`, nudging the 2 by `h` moves the product by `3 * h`."),
         N_("The local slope for each input is the `data` of the other one."),
     )
@@ -288,6 +314,20 @@ class WriteMul(_Closure):
             def _backward():
                 self.grad = other.grad * out.grad
                 other.grad = self.grad * out.grad
+
+            out._backward = _backward
+            return out
+
+        return my_mul
+
+    @cell
+    def wrong_node_for_data(self):
+        def my_mul(self, other):
+            out = Value(self.data * other.data, (self, other), "*")
+
+            def _backward():
+                self.grad = other * out.grad
+                other.grad = self * out.grad
 
             out._backward = _backward
             return out

@@ -254,6 +254,10 @@ class WriteBackward(Spec):
         N_("Loop over `reversed(...)`, and call each node's `_backward`."),
     )
     said = {
+        "whole-pass": N_(
+            "Your method calls `backward()`, the whole pass, which is the thing that you are "
+            "writing. One node's step is `_backward()`, with an underscore."
+        ),
         "not-called": N_(
             "For `{graph}`, the closure of `{node}` never ran. Call the closure of every node; "
             "without the brackets, `node._backward` only names it."
@@ -278,7 +282,11 @@ class WriteBackward(Spec):
     }
 
     def judge(self, answer: Any) -> None:
+        def refuse(_node: Any) -> None:
+            raise self.wrong("whole-pass")
+
         with workbench(answer) as value_class:
+            value_class.backward = refuse  # the learner's draft has none yet
             for steps in _GRAPHS:
                 nodes, graph = _build(steps, value_class), _as_code(steps)
                 self._judge_calls(answer, nodes, graph)
@@ -355,6 +363,15 @@ class WriteBackward(Spec):
             self.grad = 1.0
             for node in topological_order(self):
                 node._backward()
+
+        return my_backward
+
+    @cell
+    def wrong_whole_pass(self):
+        def my_backward(self):
+            self.grad = 1.0
+            for node in reversed(topological_order(self)):
+                node.backward()
 
         return my_backward
 

@@ -2,11 +2,12 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from micrograd_edu.engine import Value
 from micrograd_edu.exercises._exercise import Exercise
-from micrograd_edu.exercises._judging import judge_methods, workbench
+from micrograd_edu.exercises._judging import close, judge_methods, workbench
 from micrograd_edu.exercises._spec import Spec, cell
 from micrograd_edu.gradcheck import gradcheck
 from micrograd_edu.i18n import N_
@@ -29,6 +30,14 @@ class _Methods(Spec):
         judge_methods(**dict(zip(self.names, answer, strict=True)))
 
 
+def _step_back(out: Any) -> None:
+    """Run the closure of `out`, if it has one. A missing one is left for `diagnose` to explain."""
+    if callable(getattr(out, "_backward", None)):
+        out.grad = 1.0
+        with suppress(TypeError, AttributeError):
+            out._backward()
+
+
 class PowExpLog(_Methods):
     difficulty, minutes = 2, 6
     hints = (
@@ -37,6 +46,31 @@ class PowExpLog(_Methods):
         N_("The slope of exp is its output, `out.data`. That of log needs its input, `self.data`."),
     )
     names = ("__pow__", "exp", "log")
+    said = {
+        "log-from-output": N_(
+            "With a = 2, `a.log()` gave `a.grad` = {got:.4g}, and it should be 0.5. You divided by "
+            "the output. The `x` in the table is the input."
+        ),
+        "pow-at-zero": N_(
+            "With a = 0, the closure of `a ** 3` divides by zero, though the slope there is 0. "
+            "The formula in the table needs no division."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        # Both slips end in a division by zero, for which `diagnose` has no explanation.
+        my_pow, _my_exp, my_log = answer
+        with workbench(*answer) as value_class:
+            cube = my_pow(value_class(0.0), 3)
+            try:
+                _step_back(cube)
+            except ZeroDivisionError:
+                raise self.wrong("pow-at-zero") from None
+            a = value_class(2.0)
+            _step_back(my_log(a))
+            if isinstance(a.grad, float) and close(a.grad, 1 / math.log(2)):
+                raise self.wrong("log-from-output", got=a.grad)
+        super().judge(answer)
 
     @cell
     def stub(self):
@@ -134,6 +168,32 @@ class PowExpLog(_Methods):
 
         return [_pow, _exp, my_log]
 
+    @cell
+    def wrong_log_from_output(self):
+        def my_log(self):
+            out = Value(math.log(self.data), (self,), "log")
+
+            def _backward():
+                self.grad += 1 / out.data * out.grad
+
+            out._backward = _backward
+            return out
+
+        return [_pow, _exp, my_log]
+
+    @cell
+    def wrong_pow_at_zero(self):
+        def my_pow(self, n):
+            out = Value(self.data**n, (self,), f"**{n}")
+
+            def _backward():
+                self.grad += n * out.data / self.data * out.grad
+
+            out._backward = _backward
+            return out
+
+        return [my_pow, _exp, _log]
+
 
 class ReluAndSigmoid(_Methods):
     difficulty, minutes = 2, 5
@@ -213,6 +273,35 @@ class MinusAndDivide(_Methods):
         N_("To divide by a number is to multiply by one over it. Which power is one over `x`?"),
     )
     names = ("__sub__", "__truediv__")
+    said = {
+        "number-on-left": N_(
+            "Your `{op}` puts a plain number to the left of a `Value`, as in `-1 * other` or "
+            "`1 / other`. Your engine cannot do that yet. Keep the `Value` on the left."
+        ),
+        "calls-itself": N_(
+            "Your `{op}` uses `{op}` on a `Value`, so Python calls it again, and again. Build it "
+            "from the other operations."
+        ),
+    }
+
+    def judge(self, answer: Any) -> None:
+        for op, method in zip("-/", answer, strict=True):
+            self._try_in_draft(op, method, answer)
+        super().judge(answer)
+
+    def _try_in_draft(self, op: str, method: Any, answer: Any) -> None:
+        """Refuse what works only in the reference: the draft has no reflected methods yet."""
+
+        def refuse(_node: Any, _number: Any) -> None:
+            raise self.wrong("number-on-left", op=op)
+
+        with workbench(**dict(zip(self.names, answer))) as value_class:
+            for name in ("__radd__", "__rsub__", "__rmul__", "__rtruediv__"):
+                setattr(value_class, name, refuse)
+            try:
+                method(value_class(2.0), value_class(3.0))
+            except RecursionError:
+                raise self.wrong("calls-itself", op=op) from None
 
     @cell
     def stub(self):
@@ -259,6 +348,18 @@ class MinusAndDivide(_Methods):
             return self * (1 / getattr(other, "data", other))
 
         return [lambda x, y: x + -y, my_div]
+
+    @cell
+    def wrong_number_on_left__minus(self):
+        return [lambda x, y: x + -1 * y, lambda x, y: x * y**-1]
+
+    @cell
+    def wrong_number_on_left__divide(self):
+        return [lambda x, y: x + -y, lambda x, y: x * (1 / y)]
+
+    @cell
+    def wrong_calls_itself(self):
+        return [lambda x, y: x - y, lambda x, y: x * y**-1]
 
 
 class WriteReflected(_Methods):
@@ -320,8 +421,9 @@ class WriteGradcheck(Spec):
     said = {
         "not-a-verdict": N_("Your function returned `{got}`. It has to return `True` or `False`."),
         "false-alarm": N_(
-            "Your check rejects `{case}` at {numbers}, whose gradients are right. Nudge one input "
-            "at a time, divide by the whole distance between the two points, and allow for a small "
+            "Your check rejects `{case}` at {numbers}, whose gradients are right. Call "
+            "`backward()` before you read them. Nudge one input at a time, in a copy of the list, "
+            "and divide by the whole distance between the two points. Allow for a small "
             "difference: nudging is never exact."
         ),
         "accepts-all": N_(
