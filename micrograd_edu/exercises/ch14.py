@@ -37,7 +37,7 @@ class ScaleRows(Spec):
             "so the local slope is the other input."
         ),
         "unexplained": N_(
-            "Nudging does not give {got}. Raise the first scale from 2 to 3: how much does the "
+            "The gradient is not {got}. Raise the first scale from 2 to 3: how much does the "
             "root grow?"
         ),
     }
@@ -135,6 +135,8 @@ class MatrixTimesVector(Spec):
         pair = answer(m.copy(), v.copy(), grad.copy())
         if not isinstance(pair, (tuple, list)) or len(pair) != 2:
             raise self.wrong("not-a-pair")
+        if [as_array(gradient).shape for gradient in pair] == [v.shape, m.shape]:
+            raise self.wrong("not-a-pair")
         case = f"`m = {shown(m)}`, `v = {shown(v)}`, `grad = {shown(grad)}`"
         for name, got, want in zip("mv", map(as_array, pair), (np.outer(grad, v), grad @ m)):
             if got.shape != want.shape:
@@ -173,6 +175,10 @@ class MatrixTimesVector(Spec):
             return m_grad, v_grad
 
         return gradients
+
+    @cell
+    def wrong_not_a_pair(self):
+        return lambda m, v, grad: (m.T @ grad, np.outer(grad, v))
 
     @cell
     def wrong_wrong_shape(self):

@@ -7,7 +7,7 @@ import numpy as np
 
 from micrograd_edu.exercises._arrays import as_array, same, shown
 from micrograd_edu.exercises._exercise import Exercise
-from micrograd_edu.exercises._judging import close
+from micrograd_edu.exercises._judging import as_number, close
 from micrograd_edu.exercises._spec import Spec, cell
 from micrograd_edu.i18n import N_
 from micrograd_edu.tensor import MLP, Tensor, cross_entropy, softmax
@@ -32,8 +32,8 @@ class PredictGradient(Spec):
         ),
         "wrong-class": N_("The numbers are right, but in the wrong places. Count classes from 0."),
         "unexplained": N_(
-            "Nudging does not give {got}. There are four gradients, and they add up to 0, because "
-            "raising all the scores together changes nothing."
+            "The gradient is not {got}. Start from the four probabilities. The four gradients must "
+            "add up to 0, because raising all the scores together changes nothing."
         ),
     }
 
@@ -89,7 +89,8 @@ class BatchLoss(Spec):
             "broadcasts across the rows."
         ),
         N_(
-            "The logs of the sums and the picked scores both have shape `(n,)`. Subtract, and mean."
+            "The logs of the sums and the picked scores both have shape `(n,)`. Subtract, and take "
+            "the mean."
         ),
     )
     said = {
@@ -205,6 +206,7 @@ class LongSlope(Spec):
         N_("Solve `velocity = 0.8 * velocity + 3`. For Adam, what are the means of 3 and of 9?"),
     )
     said = {
+        "negative": N_("The parameter does go down. Give the distances, without minus signs."),
         "plain": N_(
             "Plain descent does not move {got:g}. Its step is the rate times the gradient."
         ),
@@ -217,13 +219,15 @@ class LongSlope(Spec):
             "and multiply it by the learning rate."
         ),
         "adam": N_(
-            "Adam does not move {got:g}. It divides the mean gradient by the root of the mean "
-            "square, and here the gradient never varies."
+            "Adam does not move {got:g}. It divides the mean gradient by the square root of the "
+            "mean square, and here the gradient never varies."
         ),
     }
 
     def judge(self, answer: Any) -> None:
-        plain, momentum, adam = answer
+        plain, momentum, adam = map(as_number, answer)
+        if min(plain, momentum, adam) < 0:
+            raise self.wrong("negative")
         if not close(plain, 0.3, 1e-3):
             raise self.wrong("plain", got=plain)
         if not close(momentum, 1.5, 1e-3):
@@ -249,6 +253,10 @@ class LongSlope(Spec):
     @cell
     def also_right(self):
         return 0.3, 0.3 * math.fsum(0.8**k for k in range(100)), 0.1
+
+    @cell
+    def wrong_negative(self):
+        return -0.3, -1.5, -0.1
 
     @cell
     def wrong_plain(self):
