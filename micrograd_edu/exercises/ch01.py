@@ -111,6 +111,10 @@ class WriteLeftSlope(Spec):
             "For `{formula}` at {x:g} with `h` = {h:g} you got {got:g}, and it should be {want:g}. "
             "You have the change in the output. A slope is that change per unit of nudge."
         ),
+        "halved": N_(
+            "For `{formula}` at {x:g} with `h` = {h:g} you got {got:g}, and it should be {want:g}. "
+            "Your slope is half as large as it should be. How far apart are `x - h` and `x`?"
+        ),
         "wrong-side": N_(
             "For `{formula}` at {x:g} with `h` = {h:g} you got {got:g}, and it should be {want:g}. "
             "Your function looks to the right of `x`. This one should look only to the left."
@@ -123,7 +127,7 @@ class WriteLeftSlope(Spec):
 
     def judge(self, answer: Any) -> None:
         cases: list[tuple[str, Any, float, float]] = [
-            ("x * x", lambda x: x * x, 3.0, 0.5),
+            ("x * x", lambda x: x * x, 3.0, 0.25),  # at 0.5, dividing by 2h would do nothing
             ("1 / x", lambda x: 1 / x, -2.0, 0.01),
         ]
         for formula, f, x, h in cases:
@@ -135,6 +139,7 @@ class WriteLeftSlope(Spec):
                 ("sign", -want),
                 ("not-divided", want * h),
                 ("not-divided", -want * h),
+                ("halved", want / 2),
                 ("wrong-side", right),
                 ("wrong-side", (want + right) / 2),
             ]
@@ -170,6 +175,10 @@ class WriteLeftSlope(Spec):
     @cell
     def wrong_not_divided(self):
         return lambda f, x, h: f(x) - f(x - h)
+
+    @cell
+    def wrong_halved(self):
+        return lambda f, x, h: (f(x) - f(x - h)) / (2 * h)
 
     @cell
     def wrong_wrong_side(self):
@@ -254,6 +263,14 @@ class WriteAllSlopes(Spec):
             "For `{formula}` at {inputs} you got {got}, and it should be {want}. Each slope is "
             "twice too large. How far apart are the two points of a central difference?"
         ),
+        "brackets": N_(
+            "For `{formula}` at {inputs} with `h` = {h:g} you got {got}, and it should be {want}. "
+            "Python reads `/ 2 * h` as dividing by 2 and then multiplying by `h`. Use brackets."
+        ),
+        "same-list": N_(
+            "For `{formula}` at {inputs} you got {got}, and it should be {want}. Did `f` see the "
+            "same numbers both times? `up = inputs` gives the list another name, and not a copy."
+        ),
         "all-at-once": N_(
             "For `{formula}` at {inputs} you got {got}, and it should be {want}. That is the "
             "effect of nudging every input together. Nudge one, and hold the others still."
@@ -264,20 +281,22 @@ class WriteAllSlopes(Spec):
         ),
         "unexplained": N_(
             "For `{formula}` at {inputs} with `h` = {h:g} you got {got}, and it should be {want}. "
-            "Each slope is a central difference in one input, with the others as they were given."
+            "Nudge one input both ways by that `h`, with the others as they were given, and divide "
+            "the change in the output by the distance between the two points."
         ),
     }
 
     def judge(self, answer: Any) -> None:
         # A large h sets the kinds of difference far apart, and powers of two add up exactly.
         cases: list[tuple[str, Any, list[float], float]] = [
-            ("x[0] * x[0] * x[1]", lambda x: x[0] * x[0] * x[1], [3.0, 5.0], 0.5),
+            ("x[0] * x[0] * x[1]", lambda x: x[0] * x[0] * x[1], [3.0, 5.0], 0.25),
             ("x[0] ** 3 + x[1] * x[2]", lambda x: x[0] ** 3 + x[1] * x[2], [2.0, 2.0, -7.0], 0.25),
         ]
         for case in cases:
             self._try(answer, *case)
 
     def _try(self, answer: Any, formula: str, f: Any, inputs: list[float], h: float) -> None:
+        f.__qualname__ = "f"  # the name that Python's error gives if f is called wrongly
         given = list(inputs)
         result = answer(f, given, h)
         if result is None:
@@ -298,6 +317,8 @@ class WriteAllSlopes(Spec):
         if got != want:
             slips = [
                 ("doubled", [2 * slope for slope in want]),
+                ("brackets", [slope * h * h for slope in want]),
+                ("same-list", [0.0] * len(want)),
                 ("all-at-once", differences(-h, h, together=True)),
                 ("one-sided", differences(0, h)),
                 ("one-sided", differences(-h, 0)),
@@ -381,7 +402,28 @@ class WriteAllSlopes(Spec):
         return all_slopes
 
     @cell
+    def wrong_same_list(self):
+        def all_slopes(f, inputs, h):
+            for i in range(len(inputs)):
+                up = down = inputs
+                up[i] += h
+                down[i] -= h
+                yield (f(up) - f(down)) / (2 * h)
+
+        return all_slopes
+
+    @cell
     def wrong_unexplained(self):
+        def all_slopes(f, x, h):
+            def at(i, nudge):
+                return f([*x[:i], x[i] + nudge, *x[i + 1 :]])
+
+            return [at(i, h) - at(i, -h) for i in range(len(x))]
+
+        return all_slopes
+
+    @cell
+    def wrong_brackets(self):
         def all_slopes(f, x, h):
             def at(i, nudge):
                 return f([*x[:i], x[i] + nudge, *x[i + 1 :]])

@@ -157,6 +157,10 @@ class WriteSubtract(Spec):
         "not-a-value": N_(
             "`{case}` gave a `{kind}`. Return a new `Value`, or the history ends here."
         ),
+        "value-as-data": N_(
+            "The `data` of `{case}` is itself a `Value`, and should be a plain number. Subtract "
+            "the two `data`, and wrap `other` only if it is not a `Value` already."
+        ),
         "changed-input": N_(
             "`{case}` changed one of its inputs. They must stay as they were, since other nodes "
             "may have been computed from them. Put the result in a new `Value`."
@@ -200,6 +204,8 @@ class WriteSubtract(Spec):
     def _inspect(self, out: Any, value: type[Value], case: str, want: float) -> None:
         if not isinstance(out, value):
             raise self.wrong("not-a-value", case=case, kind=type(out).__name__)
+        if isinstance(out.data, value):
+            raise self.wrong("value-as-data", case=case)
         if not close(out.data, want):
             raise self.wrong("wrong-forward", case=case, got=out.data, want=want)
         if out._op != "-":
@@ -232,6 +238,14 @@ class WriteSubtract(Spec):
     @cell
     def wrong_not_a_value(self):
         return lambda self, other: self.data - other.data
+
+    @cell
+    def wrong_value_as_data(self):
+        def __sub__(self, other):
+            other = Value(other)
+            return Value(self.data - other.data, (self, other), "-")
+
+        return __sub__
 
     @cell
     def wrong_changed_input(self):

@@ -197,6 +197,10 @@ class WritePassBack(Spec):
             "After your function ran on `{case}`, `{name}.grad` was still 0. Store a gradient "
             "in the `grad` of each of the two inputs. The local slopes come from `data` alone."
         ),
+        "value-as-grad": N_(
+            "After your function ran on `{case}`, `{name}.grad` was a `Value`, and should be a "
+            "plain number. Multiply by an input's `data`, and not by the input itself."
+        ),
         "changed-node": N_(
             "On `{case}`, your function changed a `data`, or `out.grad`. It should read those, "
             "and write only to the `grad` of the two inputs."
@@ -204,7 +208,8 @@ class WritePassBack(Spec):
     }
 
     def judge(self, answer: Any) -> None:
-        for x_data, y_data, upstream in [(2, 7, 5), (-4, 0.5, -3)]:
+        # The 0 catches an answer that finds the other input by dividing out.data by this one.
+        for x_data, y_data, upstream in [(2, 7, 5), (-4, 0.5, -3), (0, 6, 2), (6, 0, 2)]:
             for op in "+*":
                 x, y = Value(x_data), Value(y_data)
                 out = x + y if op == "+" else x * y
@@ -216,10 +221,11 @@ class WritePassBack(Spec):
                 if (x.data, y.data, out.data, out.grad) != before:
                     raise self.wrong("changed-node", case=case)
                 for name, node, other in [("x", x, y), ("y", y, x)]:
+                    if isinstance(node.grad, Value):
+                        raise self.wrong("value-as-grad", case=case, name=name)
                     got = as_number(node.grad)
-                    if got == 0:
-                        raise self.wrong("missing-operand", case=case, name=name)
                     if mistake := _slip(got, op, node.data, other.data, upstream):
+                        mistake = "missing-operand" if got == 0 else mistake
                         raise self.wrong(mistake, case=case, out="out", name=name, got=got)
 
     @cell
@@ -271,6 +277,14 @@ class WritePassBack(Spec):
         def pass_back(out):
             left, right = out._prev
             left.grad = (1 if out._op == "+" else right.data) * out.grad
+
+        return pass_back
+
+    @cell
+    def wrong_value_as_grad(self):
+        def pass_back(out):
+            for node, other in zip(out._prev, reversed(out._prev)):
+                node.grad = out.grad if out._op == "+" else other * out.grad
 
         return pass_back
 
