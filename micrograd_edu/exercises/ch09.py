@@ -552,7 +552,8 @@ class WriteMlp(Spec):
     @_own_randomness()
     def judge(self, answer: Any) -> None:
         # With equal sizes, layers that are wrongly chained still run, and can be diagnosed.
-        models = [(nouts, answer(3, list(nouts))) for nouts in ([3, 3, 1], [4, 2], [1])]
+        # [2, 2] catches a network that finds its last layer by size instead of by position.
+        models = [(nouts, answer(3, list(nouts))) for nouts in ([3, 3, 1], [4, 2], [2, 2], [1])]
         for nouts, model in models:
             layers = list(model.layers)
             sizes = [(len(layer.neurons[0].w), len(layer.neurons)) for layer in layers]
@@ -650,6 +651,15 @@ class WriteMlp(Spec):
         class MyMLP(nn.MLP):
             def __init__(self, nin, nouts):
                 self.layers = [Layer(a, b) for a, b in zip([nin, *nouts], nouts)]
+
+        return MyMLP
+
+    @cell
+    def wrong_wrong_activations__by_size(self):
+        class MyMLP(nn.MLP):
+            def __init__(self, nin, nouts):
+                pairs = zip([nin, *nouts], nouts)
+                self.layers = [Layer(a, b, b != nouts[-1]) for a, b in pairs]
 
         return MyMLP
 
