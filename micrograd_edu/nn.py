@@ -5,6 +5,7 @@ from __future__ import annotations
 import random
 from collections.abc import Iterable, Mapping, Sequence
 from numbers import Integral, Real
+from types import MethodType
 from typing import Any
 
 from micrograd_edu.engine import Value
@@ -28,19 +29,21 @@ def weighted_sum(weights: Sequence[Value], inputs: Sequence[Value], bias: Value)
     for w, x in zip(weights, inputs):
         total += w.data * x.data
     out = Value(total, (*weights, *inputs, bias), "w·x+b")
-
-    def _backward() -> None:
-        upstream = out.grad
-        if upstream:  # behind a ReLU that is off there is nothing to add
-            operands = out._prev  # not the caller's lists, which may have been refilled since
-            n = len(operands) // 2
-            for w, x in zip(operands[:n], operands[n:]):
-                w.grad += x.data * upstream
-                x.grad += w.data * upstream
-            operands[-1].grad += upstream
-
-    out._backward = _backward
+    # A closure in all but name. It is one object where a closure is three, and a network makes
+    # so many that the garbage collector's rounds are much of the training time.
+    out._backward = MethodType(_weighted_sum_backward, out)
     return out
+
+
+def _weighted_sum_backward(out: Value) -> None:
+    upstream = out.grad
+    if upstream:  # behind a ReLU that is off there is nothing to add
+        operands = out._prev
+        n = len(operands) // 2
+        for w, x in zip(operands[:n], operands[n:]):
+            w.grad += x.data * upstream
+            x.grad += w.data * upstream
+        operands[-1].grad += upstream
 
 
 class Module:

@@ -107,6 +107,7 @@ def test_bad_input_is_explained(draw, words):
     [
         (lambda: viz.plot_function(math.sin, 0, 4, tangents=[0]), "slope 1 at x = 0"),
         (lambda: viz.plot_lines([1, 1e300, math.inf], logy=True), "inf at 2"),
+        (lambda: viz.plot_lines([1, 1e-12], logy=True), "1e-12 at 1"),
         (lambda: viz.plot_lines({"$x^$": [Value(2)], "<b>": [3]}), "$x^$: 2 at 0"),
         (lambda: viz.plot_bars({"a": 3, "b": 300}, xlabel="nodes", log=True), "b: 300"),
         (

@@ -112,6 +112,7 @@ def test_transpose_and_reshape(agree, shape, seed):
         return x.permute(*reversed(range(x.ndim))).reshape(shape[0], -1)
 
     agree(lambda x: x.T.reshape(shape[0], -1), [shape], seed, torch=theirs)
+    agree(lambda x: x.flatten(), [shape], seed)
 
 
 @given(shape=NONSCALAR, seed=SEEDS, data=st.data())

@@ -260,6 +260,15 @@ def test_each_kind_of_run_is_named():
     assert rates[-1] >= 1
 
 
+@pytest.mark.parametrize("rate", [0.15, 0.5, 0.8])
+def test_a_start_at_the_very_bottom_has_settled(rate):
+    def loss(w, b):
+        return sum((w * x + b - y) ** 2 for x, y in [(-1, -2), (0, 1), (1, 2), (2, 5)]) / 4
+
+    widget = viz.explore_descent(loss, xlim=(-1, 5), ylim=(-2, 2), start=(2.2, 0.4), rate=rate)
+    assert frame(widget)["message"].startswith("Settled.")
+
+
 def test_overflow_is_divergence_and_can_be_drawn():
     widget = descent(lambda w, b: w**4 + (b * b).exp(), rate=1)
     assert frame(widget)["message"] == messages.DIVERGES

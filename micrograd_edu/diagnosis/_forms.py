@@ -17,7 +17,7 @@ class Form:
     method: str
     template: str  # {a} and {b} stand for Values, and {n} for a plain number
     points: tuple[Point, ...]  # (a,), (a, b) or (a, n); the friendliest comes first
-    chapter: str = "07"  # where the operation is built
+    chapter: int = 7  # where the operation is built
     kind: Literal["basic", "number", "reflected", "optional"] = "basic"
 
     @property
@@ -51,22 +51,22 @@ _POSITIVE = ((2.0,), (0.5,), (3,), (1.0,), (0.05,), (500.0,))
 _ANY = ((2.0,), (-1.5,), (0.5,), (-0.25,), (3,), (0.0,), (12.0,), (-9.0,))
 
 
-def _arithmetic(op: str, name: str, chapter: str, zero: tuple[Point, ...]) -> list[Form]:
+def _arithmetic(op: str, name: str, chapter: int, zero: tuple[Point, ...]) -> list[Form]:
     return [
         Form(op, f"__{name}__", f"{{a}} {op} {{b}}", _PAIRS + zero, chapter),
         Form(op, f"__{name}__", f"{{a}} {op} {{n}}", _NUMBERS + zero, chapter, "number"),
-        Form(op, f"__r{name}__", f"{{n}} {op} {{a}}", _NUMBERS + ((2.0, 0),), "07", "reflected"),
+        Form(op, f"__r{name}__", f"{{n}} {op} {{a}}", _NUMBERS + ((2.0, 0),), 7, "reflected"),
     ]
 
 
-def _function(name: str, points: tuple[Point, ...], chapter: str = "07") -> Form:
+def _function(name: str, points: tuple[Point, ...], chapter: int = 7) -> Form:
     return Form(name, name, f"{{a}}.{name}()", points, chapter)
 
 
 FORMS = (
-    *_arithmetic("+", "add", "02", _ZERO),
-    *_arithmetic("*", "mul", "02", _ZERO),
-    _function("tanh", ((0.5,), *_ANY[:2], *_ANY[3:]), "04"),
+    *_arithmetic("+", "add", 2, _ZERO),
+    *_arithmetic("*", "mul", 2, _ZERO),
+    _function("tanh", ((0.5,), *_ANY[:2], *_ANY[3:]), 4),
     Form("**", "__pow__", "{a} ** {n}", _POWERS),
     Form("**", "__pow__", "{a} ** {b}", ((2.0, 3.0), (1.5, -2.0), (0.5, 0.5)), kind="optional"),
     Form("**", "__rpow__", "{n} ** {a}", ((2.0, 5), (-1.5, 2.5)), kind="reflected"),
@@ -74,8 +74,8 @@ FORMS = (
     _function("log", _POSITIVE),
     _function("relu", ((2.0,), (-1.5,), (0.25,), (-0.25,), (3,), (500.0,), (-500.0,))),
     Form("neg", "__neg__", "-{a}", _ANY),
-    *_arithmetic("-", "sub", "07", _ZERO),
-    *_arithmetic("/", "truediv", "07", ()),
+    *_arithmetic("-", "sub", 7, _ZERO),
+    *_arithmetic("/", "truediv", 7, ()),
     _function("sigmoid", _ANY),
     _function("sin", _ANY),
     _function("cos", _ANY),

@@ -40,11 +40,11 @@ NO_UPSTREAM_ALL = N_(
     "The chain rule needs that as well as the local slope (chapter 03)."
 )
 WRONG_SLOPE = N_(
-    "The local slope in your `{op}` is wrong. Nudge the input, and compare (chapter {chapter})."
+    "The local slope in your `{op}` is wrong. Nudge the input, and compare (chapter {chapter:02})."
 )
 SLOPE_SIGN = N_(
     "The local slope in your `{op}` has the wrong sign. "
-    "Does the result rise or fall as this input grows (chapter {chapter})?"
+    "Does the result rise or fall as this input grows (chapter {chapter:02})?"
 )
 SLOPE_OWN_DATA = N_(
     "Your `*` takes an input's own value as its slope. "
@@ -52,7 +52,7 @@ SLOPE_OWN_DATA = N_(
 )
 SLOPE_FROM_INPUT = N_(
     "Your `{op}` works out its slope from its input, in a formula that is meant for its output "
-    "(chapter {chapter})."
+    "(chapter {chapter:02})."
 )
 SLOPE_TANH_SQUARE = N_(
     "Your `tanh` takes the square of its output as its slope, "
@@ -113,9 +113,9 @@ REFLECTED_RECURSES = N_(
 )
 REFLECTED = N_("With a plain number on the left, Python calls your `{method}` (chapter 07).")
 WRONG_FORWARD = N_(
-    "Your `{op}` computes the wrong value, before any gradient is involved (chapter {chapter})."
+    "Your `{op}` computes the wrong value, before any gradient is involved (chapter {chapter:02})."
 )
-WRONG_RESULT = N_("Check what your `{op}` builds and returns (chapter {chapter}).")
+WRONG_RESULT = N_("Check what your `{op}` builds and returns (chapter {chapter:02}).")
 CHANGES_INPUT = N_("An operation must leave its inputs as they were (chapter 02).")
 ENDLESS = N_("Look for a loop whose condition never changes.")
 STARTS_ABOVE_ZERO = N_(
@@ -131,10 +131,11 @@ LEFT_OVER = N_(
     "Look for a list or a set that outlives a call of `backward()` (chapter 05)."
 )
 UNEXPLAINED_OP = N_(
-    "This is none of the usual mistakes. Start with your `{op}` (chapter {chapter})."
+    "This is none of the usual mistakes. Start with your `{op}` (chapter {chapter:02})."
 )
 SOME_INPUTS = N_(
-    "Your `{op}` works on other inputs, so look at what is special about these (chapter {chapter})."
+    "Your `{op}` works on other inputs, so look at what is special about these "
+    "(chapter {chapter:02})."
 )
 UNEXPLAINED_BACKWARD = N_(
     "This is none of the usual mistakes. Start with your `backward()` (chapter 05)."
@@ -156,7 +157,7 @@ ADVICE_PATHS = N_(
     "A sort visits each node once (chapter 06)."
 )
 ADVICE_OVERFLOW = N_(
-    "`{case}` overflows at {values}, though the answer is simply {want} (chapter {chapter})."
+    "`{case}` overflows at {values}, though the answer is simply {want} (chapter {chapter:02})."
 )
 ADVICE_SECOND_PASS = N_(
     "A second `backward()` on the same graph gives gradients that are neither the same nor "

@@ -37,7 +37,7 @@ def examine_rules(chart: Chart) -> None:
         for suspicion in suspicions:
             if failure := _confirm(chart, form, suspicion, set(suspects)):
                 op = None if suspicion.why in _SHARED_CAUSE.values() else form.op
-                chapter = "04" if form.chapter == "02" else form.chapter
+                chapter = 4 if form.chapter == 2 else form.chapter
                 finding = failure.finding(
                     chart.patient, suspicion.mistake, op, suspicion.why, chapter=chapter
                 )

@@ -59,6 +59,7 @@ def judge_methods(**methods: Any) -> None:
         del value_class.__rpow__  # it needs a Value as exponent, which the draft does without
         for finding in diagnose(value_class).findings:
             if finding.error is not None and finding.mistake == "unexplained":
+                finding.error.add_note(finding.message)  # it says which numbers were tried
                 raise finding.error
             raise Wrong(finding.mistake, finding.message)
         # diagnose excuses a method that is not written yet; this raises for one.

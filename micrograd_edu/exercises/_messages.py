@@ -11,10 +11,11 @@ HEADINGS = {
     "crashed": N_("Your code did not finish."),
     "right": N_("Right."),
 }
+_LEVELS = (N_("Easy"), N_("Medium"), N_("Hard"))
 
 
 def effort(difficulty: int, minutes: int) -> str:
-    level = _((N_("Easy"), N_("Medium"), N_("Hard"))[difficulty - 1])
+    level = _(_LEVELS[difficulty - 1])
     return _("{level}, about {minutes} min").format(level=level, minutes=minutes)
 
 
@@ -67,4 +68,5 @@ def nothing_returned() -> str:
 
 
 def _describe(error: BaseException) -> str:
-    return f"{type(error).__name__}: {error}".removesuffix(": ")
+    headline = f"{type(error).__name__}: {error}".removesuffix(": ")
+    return "\n".join([headline, *getattr(error, "__notes__", ())])

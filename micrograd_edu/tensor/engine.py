@@ -287,6 +287,10 @@ class Tensor:
             ) from None
         return operation("reshape", y, (self, lambda grad: grad.reshape(x.shape)))
 
+    def flatten(self) -> Tensor:
+        """Lay the elements out in one row."""
+        return self.reshape(-1)
+
     @property
     def T(self) -> Tensor:
         """The transpose: the axes in reverse order."""

@@ -86,7 +86,7 @@ def plot_lines(
             axes.set_yscale("log", nonpositive="mask")
             plain_log_ticks(axes.yaxis)
 
-    return plot(draw, alt=_alt(xlabel, ylabel), text=_summary(xs, series))
+    return plot(draw, alt=_alt(xlabel, ylabel), text=_summary(xs, series, logy))
 
 
 def plot_bars(bars: Mapping[str, Any], *, xlabel: str, log: bool = False) -> Picture:
@@ -150,10 +150,13 @@ def _alt(xlabel: str, ylabel: str) -> str:
     return _("Plot of {y} against {x}.").format(x=xlabel, y=ylabel)
 
 
-def _summary(xs: list[float], series: Series) -> str:
+def _summary(xs: list[float], series: Series, logy: bool = False) -> str:
+    def height(y: float) -> str:
+        # On a linear axis, digits past the ninth decimal place are noise that varies by machine.
+        return number(y if logy else round(y, 9), 3)
+
     def sample(ys: list[float]) -> str:
         picked = sorted({round(i * (len(ys) - 1) / 4) for i in range(5)})
-        # Digits beyond the ninth decimal place are rounding noise, which varies between machines.
-        return ", ".join(f"{number(round(ys[i], 9), 3)} at {number(xs[i], 3)}" for i in picked)
+        return ", ".join(f"{height(ys[i])} at {number(xs[i], 3)}" for i in picked)
 
     return "\n".join(f"{name}: {sample(ys)}" for name, ys in series.items())

@@ -42,7 +42,12 @@ def plot_descent(
             look = {"color": colours[i % 4], "marker": "os^D"[i % 4], "ms": 3.5, "lw": 1.2}
             axes.plot(*route.clip(-1e6, 1e6).T, label=name, **look)
             axes.annotate(
-                "start", route[0], xytext=(-6, -11), textcoords="offset points", ha="right"
+                "start",
+                route[0],
+                xytext=(-8, 0),
+                textcoords="offset points",
+                ha="right",
+                va="center",
             )
         axes.set(xlim=xlim, ylim=ylim, xlabel=xlabel, ylabel=ylabel)
         if len(routes) > 1:

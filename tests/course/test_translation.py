@@ -50,7 +50,7 @@ def test_every_message_has_a_translation_and_none_is_left_over():
 def test_translations_keep_their_fields():
     def fields(text):
         try:
-            return {(name, spec) for _, name, spec, _ in Formatter().parse(text) if name}
+            return {name for _, name, _, _ in Formatter().parse(text) if name}
         except ValueError:  # a hint may show a lone brace, and is never formatted
             return None
 

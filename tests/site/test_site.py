@@ -72,6 +72,14 @@ def test_replay_help_download_and_language_switch(tab):
     assert page.url == (SITE / "06_accumulation.html").as_uri()
 
 
+@pytest.mark.parametrize("tab", [PHONE], indirect=True)
+def test_the_menu_opens_on_a_phone(tab):
+    page = visit(tab, "01_slopes.html")
+    page.locator(".primary-toggle:visible").click()
+    page.locator(".bd-sidenav:visible a", has_text="Tensors").click(timeout=20_000)
+    assert page.url.endswith("/14_tensors.html")
+
+
 @pytest.mark.parametrize(("edition", "word"), [("", "topological"), ("ja/", "トポロジカル")])
 def test_search_finds_the_chapter(tab, edition, word):
     tab.page.goto(f"{(SITE / edition / 'search.html').as_uri()}?q={word}")

@@ -53,9 +53,11 @@ def settings(lang: str) -> dict[str, Any]:
         "html_css_files": ["course.css"],
         "html_copy_source": False,
         "html_show_copyright": False,
+        "html_show_search_summary": False,  # a page that is read from disk cannot fetch others
         "html_theme_options": {
             "article_header_end": ["edition.html", "article-header-buttons.html"],
             "footer_content_items": [],
+            "navbar_persistent": [],  # the sidebar has a search field already
             "use_download_button": False,
             "use_fullscreen_button": False,
         },

@@ -22,7 +22,9 @@ _PARTS = {
 
 def lay_out(folder: Path, lang: str) -> None:
     """Write the front page, the chapters and the manual into `folder`."""
-    shutil.copytree(ROOT / "docs", folder / "docs")
+    (folder / "docs").mkdir(parents=True)
+    for page in (ROOT / "docs").glob("*.md"):
+        (folder / "docs" / page.name).write_text(_relinked(page), "utf-8")
     shutil.copytree(ROOT / "figures", folder / "figures")
     (folder / "index.md").write_text(_front_page(lang), "utf-8")
     for name in chapters.names():
@@ -32,9 +34,13 @@ def lay_out(folder: Path, lang: str) -> None:
         (folder / f"{name}.ipynb").write_text(json.dumps(notebook), "utf-8")
 
 
+def _relinked(page: Path) -> str:
+    """Return the text of `page`, with its links to notebooks moved to the edition's root."""
+    return re.sub(r"(\]\([./]*)notebooks/(?:\w+/)?(?=\w+\.ipynb)", r"\1", page.read_text("utf-8"))
+
+
 def _front_page(lang: str) -> str:
-    text = (ROOT / ("README.md" if lang == "en" else f"README.{lang}.md")).read_text("utf-8")
-    text = re.sub(r"\]\(notebooks/(\w+/)?(\w+\.ipynb)", r"](\2", text)
+    text = _relinked(ROOT / ("README.md" if lang == "en" else f"README.{lang}.md"))
     text = re.sub(r"^.*\]\(README[.\w]*\).*\n", "", text, flags=re.MULTILINE)  # the header has it
     contents: dict[str, list[str]] = {}
     for name in chapters.names():

@@ -59,6 +59,10 @@ class _Run:
         if len(moves) < 3:
             return messages.DIVERGES if self.losses[-1] > self.losses[0] else messages.DESCENDING
         directions = moves / np.maximum(lengths, 1e-300)[:, None]
+        if (
+            lengths[0] <= 1e-12 * np.abs(self.path[0]).max()
+        ):  # only rounding moves it off the bottom
+            return messages.SETTLED
         visible = lengths[1:] > 0.002 * lengths[0]
         turns_back = visible & ((directions[1:] * directions[:-1]).sum(axis=1) < 0)
         zigzags = turns_back.sum() > 3
