@@ -3,6 +3,7 @@
 import random
 from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 import numpy as np
 from sklearn.datasets import make_moons
@@ -23,7 +24,7 @@ def prepare(package: str) -> Iterator[float]:
         scores = [network([value(x) for x in point]) for point in points]
         shortfalls = [(1 + -label * score).relu() for label, score in zip(labels, scores)]
         penalty = sum(p * p for p in network.parameters())
-        loss = sum(shortfalls) * (1 / len(points)) + 1e-4 * penalty
+        loss: Any = sum(shortfalls) * (1 / len(points)) + 1e-4 * penalty
         network.zero_grad()
         loss.backward()
         for p in network.parameters():
