@@ -173,12 +173,8 @@ class MLP(Module):
         random_bias: bool = False,
         seed: Seed = None,
     ) -> None:
-        sizes = [nin, *nouts] if isinstance(nouts, Iterable) else [nin]
-        if len(sizes) < 2:
-            raise ValueError(f"nouts lists the layer sizes, as in MLP(2, [4, 1]); got {nouts!r}.")
-        _check_activation(activation)
+        sizes, activations = _plan(nin, nouts, activation, output_activation)
         generator = _generator(seed)
-        activations = [activation] * (len(sizes) - 2) + [output_activation]
         self.layers = [
             Layer(n_in, n_out, activation=name, random_bias=random_bias, seed=generator)
             for n_in, n_out, name in zip(sizes, sizes[1:], activations)
@@ -232,6 +228,16 @@ def _check_size(name: str, size: int) -> None:
 def _check_activation(name: str) -> None:
     if name not in _ACTIVATIONS:
         raise ValueError(f"Unknown activation {name!r}. Use one of {[*_ACTIVATIONS]}.")
+
+
+def _plan(nin: int, nouts: Iterable[int], hidden: str, last: str) -> tuple[list[int], list[str]]:
+    """Return a network's sizes, with its number of inputs first, and each layer's activation."""
+    sizes = [nin, *nouts] if isinstance(nouts, Iterable) else [nin]
+    if len(sizes) < 2:
+        raise ValueError(f"nouts lists the layer sizes, as in MLP(2, [4, 1]); got {nouts!r}.")
+    _check_activation(hidden)
+    _check_activation(last)
+    return sizes, [hidden] * (len(sizes) - 2) + [last]
 
 
 def _prefixed(prefix: str, parts: Iterable[Module]) -> dict[Value, str]:

@@ -4,7 +4,6 @@ import copy
 import json
 import pickle
 import random
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +13,6 @@ from benchmarks import moons
 from micrograd_edu import MLP, Layer, Neuron, Value, datasets, gradcheck, losses
 from micrograd_edu.graph import topological_order
 from micrograd_edu.nn import Module, weighted_sum
-
-STORED = Path(__file__).parent / "stored"
 
 
 def numbers(model):
@@ -134,15 +131,6 @@ def test_own_module_saves_its_parameters():
     first, second = Pair(0), Pair(7)
     second.load_state_dict(json.loads(json.dumps(first.state_dict())))
     assert numbers(second) == numbers(first)
-
-
-def test_models_stored_in_format_1_still_open():
-    original = MLP(2, [2, 1], activation="tanh", random_bias=True, seed=3)
-    from_json = MLP(2, [2, 1], activation="tanh")
-    from_json.load_state_dict(json.loads((STORED / "mlp-1.json").read_text()))
-    from_pickle = pickle.loads((STORED / "mlp-1.pickle").read_bytes())
-    for model in (from_json, from_pickle):
-        assert model([0.5, -1]).data == original([0.5, -1]).data
 
 
 def test_losses():

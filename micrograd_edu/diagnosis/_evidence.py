@@ -32,7 +32,7 @@ class Failure:
         return 0.0 if isinstance(self.got, str) else self.got - self.want
 
     def finding(
-        self, patient: Patient, mistake: str, op: str | None, why: str, **fields: str
+        self, patient: Patient, mistake: str, op: str | None, why: str, **fields: object
     ) -> Finding:
         got, want = _apart(self.got, self.want)
         if isinstance(self.error, TookTooLong):

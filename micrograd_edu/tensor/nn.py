@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Mapping
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -15,8 +14,6 @@ from micrograd_edu.tensor.engine import Operand, Tensor, as_tensor, operation
 __all__ = ["MLP", "Linear", "Module"]
 
 Seed = int | np.random.Generator | None
-
-_ACTIVATIONS = ("relu", "tanh", "sigmoid", "linear")
 
 
 class Module:
@@ -59,9 +56,8 @@ class Linear(Module):
     """
 
     def __init__(self, nin: int, nout: int, *, seed: Seed = None) -> None:
-        for name, size in ("nin", nin), ("nout", nout):
-            if not isinstance(size, (int, Integral)) or size < 1:
-                raise ValueError(f"{name} must be a whole number, 1 or more, not {size!r}.")
+        scalar._check_size("nin", nin)
+        scalar._check_size("nout", nout)
         bound = math.sqrt(6 / nin)
         weights = _generator(seed).uniform(-bound, bound, (nin, nout))
         self.w = Tensor(weights, requires_grad=True, label="w")
@@ -109,15 +105,9 @@ class MLP(Module):
         output_activation: str = "linear",
         seed: Seed = None,
     ) -> None:
-        sizes = [nin, *nouts] if isinstance(nouts, Iterable) else [nin]
-        if len(sizes) < 2:
-            raise ValueError(f"nouts lists the layer sizes, as in MLP(2, [4, 1]); got {nouts!r}.")
-        for name in activation, output_activation:
-            if name not in _ACTIVATIONS:
-                raise ValueError(f"Unknown activation {name!r}. Use one of {[*_ACTIVATIONS]}.")
+        sizes, self.activations = scalar._plan(nin, nouts, activation, output_activation)
         generator = _generator(seed)
         self.layers = [Linear(m, n, seed=generator) for m, n in zip(sizes, sizes[1:])]
-        self.activations = [activation] * (len(sizes) - 2) + [output_activation]
 
     @staticmethod
     def from_scalar(model: scalar.MLP) -> MLP:
