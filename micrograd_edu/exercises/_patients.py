@@ -22,14 +22,20 @@ LOOP_FAULTS = {"P": "wrong sign", "Q": "rate too high", "R": "no zeroing", "S": 
 def _make_engine(fault: tuple[str, str]) -> Any:
     """Return an engine like the learner's own of chapter 07, with `fault` and no other."""
 
-    def result(data: float, op: str, inputs: tuple[Any, ...], slopes: tuple[float, ...]) -> Any:
+    def result(data: float, op: str, inputs: tuple[Any, ...], slopes: tuple[Any, ...]) -> Any:
+        """Make a node. Each local slope is a number, or a node whose `data` is the slope."""
         out = Value(data, inputs, op)
 
+        # A replay prints the arithmetic that a closure does, so it has to be a learner's own.
         def _backward() -> None:
-            upstream = 1.0 if fault == ("no upstream", op) else out.grad
             for node, slope in zip(inputs, slopes):
-                kept = 0.0 if fault == ("overwrites", op) else node.grad
-                node.grad = kept + slope * upstream
+                amount = slope.data if isinstance(slope, Value) else slope
+                if fault != ("no upstream", op):
+                    amount = amount * out.grad
+                if fault == ("overwrites", op):
+                    node.grad = amount
+                else:
+                    node.grad += amount
 
         out._backward = _backward
         return out
@@ -75,7 +81,7 @@ def _make_engine(fault: tuple[str, str]) -> Any:
 
         def __mul__(self, other: Any) -> Any:
             other = wrap(other)
-            return result(self.data * other.data, "*", (self, other), (other.data, self.data))
+            return result(self.data * other.data, "*", (self, other), (other, self))
 
         def __truediv__(self, other: Any) -> Any:
             other = wrap(other)

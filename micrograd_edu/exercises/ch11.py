@@ -298,8 +298,9 @@ class FindDead(Spec):
         ),
         "missed": N_(
             "Your list is {got}, and it should be {want}. Neuron {position} gives 0 for every "
-            "example. A ReLU that is off gives exactly 0, never less."
+            "example. A ReLU that is off gives a `Value` whose `data` is exactly 0, never less."
         ),
+        "the-living": N_("Your list is {got}. Those are the neurons that are alive."),
         "out-of-order": N_("Your list is {got}. Give each position once, in rising order."),
     }
 
@@ -324,6 +325,8 @@ class FindDead(Spec):
             isinstance(i, bool) or i not in range(len(on)) for i in got
         ):
             raise self.wrong("not-positions", got=got)
+        if got and list(got) == [i for i, times in enumerate(on) if times]:
+            raise self.wrong("the-living", got=got)
         for i in range(len(on)):
             if (i in got) != (i in want):
                 mistake = "sometimes-off" if on[i] else "missed"
@@ -372,6 +375,13 @@ class FindDead(Spec):
     def wrong_missed(self):
         def dead_neurons(layer, inputs):
             return [i for i, n in enumerate(layer.neurons) if all(n(x).data < 0 for x in inputs)]
+
+        return dead_neurons
+
+    @cell
+    def wrong_the_living(self):
+        def dead_neurons(layer, inputs):
+            return [i for i, n in enumerate(layer.neurons) if any(n(x).data > 0 for x in inputs)]
 
         return dead_neurons
 

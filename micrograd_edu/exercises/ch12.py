@@ -223,7 +223,8 @@ class WriteLayer(Spec):
         "not-a-tensor": N_("`layer` must return one tensor, and it returned a `{kind}`."),
         "wrong-shape": N_(
             "With 3 neurons and 2 inputs the result has shape {got}, and it should be (3,): one "
-            "number for each neuron. `*` multiplies number by number, and adds nothing up."
+            "number for each neuron. Each row needs a sum of its own: `*` adds nothing up, and "
+            "`sum()` adds up everything."
         ),
         "no-bias": N_(
             "The outputs are {got}, and they should be {want}. "
@@ -336,7 +337,8 @@ class Reconnect(Spec):
         ),
         "weight-cut": N_(
             "`b.grad` is right now. At w = {w:g} and b = {b:g}, `w.grad` is {got:.4g}, and it "
-            "should be {want:.4g}. Two paths lead back to `w`, and both must be recorded."
+            "should be {want:.4g}. Every path back to `w` must be recorded, and the penalty "
+            "has two."
         ),
     }
 

@@ -279,6 +279,10 @@ class NewtonUphill(Spec):
             "At {start:g} there is no step to take, because the slope or the bend is 0 there. "
             "Move a little to one side."
         ),
+        "over-the-hill": N_(
+            "From {start:g} the step sets off uphill, but it flies over the top to {end:.4g}, and "
+            "`g` falls from {before:.4g} to {after:.4g}. Try a start nearer the top."
+        ),
         "downhill": N_(
             "From {start:g} the step goes to {end:.4g}, and `g` falls from {before:.4g} to "
             "{after:.4g}. The bend at your start is {bend:.4g}. What would another sign do?"
@@ -297,8 +301,9 @@ class NewtonUphill(Spec):
             raise self.wrong("no-step", start=start)
         end = start - slope.data / slope.slope
         if g(end) <= g(start):
+            mistake = "over-the-hill" if slope.slope < 0 else "downhill"
             raise self.wrong(
-                "downhill", start=start, end=end, before=g(start), after=g(end), bend=slope.slope
+                mistake, start=start, end=end, before=g(start), after=g(end), bend=slope.slope
             )
 
     @cell
@@ -325,6 +330,10 @@ class NewtonUphill(Spec):
     @cell
     def wrong_no_step(self):
         return 0
+
+    @cell
+    def wrong_over_the_hill(self):
+        return 0.5
 
     @cell
     def wrong_downhill(self):
