@@ -1,6 +1,7 @@
 """`Value` beside micrograd 0.1.0: its moons demo, and plain chains of + and *.
 
-Every measurement runs in a new process, with the garbage collector on, and counts CPU time.
+Every measurement runs in a new process, and counts CPU time. The garbage collector is on, except
+in the column that shows its share.
 """
 
 import gc
@@ -34,9 +35,11 @@ def build_chain(package: str, nodes: int) -> Any:
     return x
 
 
-def time_chain(package: str, nodes: int) -> float:
+def time_chain(package: str, nodes: int, collect: bool = True) -> float:
     """Return the seconds a node to build a chain, run it backward and free it: best of three."""
     sys.setrecursionlimit(2 * nodes + 1000)  # micrograd's sort is recursive
+    if not collect:
+        gc.disable()
     repeats = max(1, 100_000 // nodes)
     timings = []
     for _ in range(3):
@@ -72,9 +75,10 @@ def main() -> None:
     for nodes in (1_000, 10_000, 100_000, 1_000_000):
         ours, theirs = (in_own_process(time_chain, package, nodes) for package in (OURS, THEIRS))
         sizes = [f"{in_own_process(weigh_chain, package, nodes):.0f}" for package in (OURS, THEIRS)]
-        rows.append([f"{nodes:,}", f"{ours * 1e6:.2f}", f"{theirs / ours:.2f}×", *sizes])
+        times = [f"{t * 1e6:.1f}" for t in (ours, in_own_process(time_chain, OURS, nodes, False))]
+        rows.append([f"{nodes:,}", f"{theirs / ours:.2f}×", *times, *sizes])
     print_table(
         "Chains of + and *",
-        ["Nodes", "µs a node", "Speed against micrograd", "Bytes a node", "micrograd's bytes"],
+        ["Nodes", "Speed", "µs a node", "With no collector", "Bytes a node", "micrograd's bytes"],
         rows,
     )

@@ -64,7 +64,9 @@ def not_a_number(got: object) -> str:
 
 
 def nothing_returned() -> str:
-    return _("The check got `None` where it needs a result. Is a `return` missing?")
+    return _(
+        "The check needs a result, and got `None`. If a function gave it, is `return` missing?"
+    )
 
 
 def _describe(error: BaseException) -> str:
