@@ -9,7 +9,9 @@ ENV := .venv
 endif
 PY := "$(ENV)/bin/python"
 # A notebook's cells share a kernel, so a file must stay on one worker.
-PYTEST := $(PY) -m pytest -q -n auto --maxprocesses 4 --dist loadfile
+PYTEST := $(PY) -m pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
+UNIT := tests --ignore tests/site
+UNIT_NEEDS := install-test install-browser install-bench
 NBVAL := notebooks --nbval --nbval-current-env
 
 .PHONY: help lab test test-unit test-notebooks test-site lint notebooks figures bench site venv
@@ -21,10 +23,11 @@ help: ## List these targets
 lab: install-course ## Open the course; ARGS="DIR --lang ja --port 8890" are optional
 	$(PY) -m micrograd_edu lab $(ARGS)
 
-test: test-unit test-notebooks ## Run test-unit and test-notebooks
+test: $(UNIT_NEEDS) ## Run test-unit and test-notebooks, in one go so that no core waits
+	$(PYTEST) $(UNIT) $(NBVAL) $(ARGS)
 
-test-unit: install-test install-browser install-bench ## Test the package, the exercises and, with Chromium, the browser side
-	$(PYTEST) tests --ignore tests/site $(ARGS)
+test-unit: $(UNIT_NEEDS) ## Test the package, the exercises and, with Chromium, the browser side
+	$(PYTEST) $(UNIT) $(ARGS)
 
 test-notebooks: install-test ## Run both editions, and compare with their stored outputs
 	$(PYTEST) $(NBVAL) $(ARGS)

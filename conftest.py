@@ -1,5 +1,6 @@
 """How nbval compares the notebooks, and the option that makes a skipped test fail."""
 
+import gc
 import os
 
 import pytest
@@ -23,6 +24,10 @@ def pytest_collectstart(collector):
     if is_notebook(collector):
         # Geometry depends on the installed fonts. Each picture's text form is compared instead.
         collector.skip_compare += ("text/html", "image/svg+xml")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every collection in a test's graph would scan all the imported libraries too
 
 
 def pytest_collection_modifyitems(items):

@@ -19,7 +19,7 @@ dependencies:
   - jupytext>=1.16
   - nbval>=0.11
   - pytest>=8
-  - pytest-xdist>=3.5
+  - pytest-xdist>=3.8
   - pip
   - pip:
       # The wheel of pygraphviz 2 holds Graphviz itself, so drawing does not depend on PATH.

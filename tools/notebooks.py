@@ -18,13 +18,13 @@ from tools.chapters import Notebook
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-def execute(notebook: Notebook, path: Path) -> None:
+def execute(notebook: Notebook, path: Path, *kernel_options: str) -> None:
     """Run `notebook` from a fresh kernel, which learns its language from the file at `path`."""
     environment = {**os.environ, "JPY_SESSION_NAME": str(path)}
     environment.pop("MICROGRAD_EDU_LANG", None)
     client = NotebookClient(
         notebook,
-        extra_arguments=["--log-level=ERROR"],
+        extra_arguments=["--log-level=ERROR", *kernel_options],
         timeout=300,
         record_timing=False,
         store_widget_state=False,

@@ -14,8 +14,8 @@ LONG_SUM = 1200  # more terms than Python's default recursion limit has room for
 _VALUES = {"a": 1.5, "b": -0.75, "d": 0.625}
 
 
-def long_sum() -> Case:
-    return Case.of(f"sum([b] * {LONG_SUM - 1}, a)", a=2.0, b=0.5)
+def long_sum(terms: int = LONG_SUM) -> Case:
+    return Case.of(f"sum([b] * {terms - 1}, a)", a=2.0, b=0.5)
 
 
 def examine_mixtures(chart: Chart) -> None:
@@ -35,11 +35,13 @@ def examine_mixtures(chart: Chart) -> None:
                 )
             return
     if chart.walk_runs and ADD in chart.sound:
-        failure = check(patient, long_sum(), driver)
-        if failure and failure.error is None:  # running out of stack or time is only a limit
-            chart.blame_walk(
-                failure.finding(patient, "unexplained", None, text.UNEXPLAINED_BACKWARD)
-            )
+        for terms in (100, LONG_SUM):  # a recursive sort gets through the first alone
+            failure = check(patient, long_sum(terms), driver)
+            if failure and failure.error is None:  # running out of stack or time is only a limit
+                chart.blame_walk(
+                    failure.finding(patient, "unexplained", None, text.UNEXPLAINED_BACKWARD)
+                )
+                return
 
 
 @lru_cache(maxsize=64)

@@ -61,6 +61,8 @@ def plain_log_ticks(axis: Any) -> None:
     """Label a logarithmic axis the way Python prints numbers."""
     axis.set_major_formatter(lambda x, _: f"{x:g}")
     low, high = axis.get_view_interval()
+    if high > 1000 * low:
+        axis.set_ticks([], minor=True)  # dozens of them, slow to draw and no help in reading
     axis.set_minor_formatter(lambda x, _: f"{x:.3g}" if high < 10 * low else "")
 
 

@@ -25,7 +25,7 @@ def test_every_check_passes_and_no_other_output_changes(name):
         pytest.skip(reason)
     path = chapters.notebook_path(name, "en")
     shipped, solved = chapters.read_notebook(path), chapters.assemble(name, answers="solution")
-    execute(solved, path)
+    execute(solved, path, "--DisplayFormatter.active_types=text/plain")  # nbval draws the rest
 
     assert verdicts(shipped)
     assert all(text.startswith("○ Not attempted") for text in verdicts(shipped).values())

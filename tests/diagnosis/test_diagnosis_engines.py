@@ -193,7 +193,7 @@ WRONG = {
     "the order outlives the pass": edited(
         "order, done = [], set()", "pass", "backward(self)", "backward(self, order=[], done=set())"
     ),
-    "only the last nodes": edited("reversed(order)", "reversed(order[-12:])"),
+    "only the last nodes": edited("reversed(order)", "reversed(order[-60:])"),
     "only the root": edited("reversed(order)", "[self]"),
     "backward does nothing": edited("        order, done", "        return\n        order, done"),
     "+= in place": edited(
