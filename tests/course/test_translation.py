@@ -2,6 +2,8 @@
 
 import json
 import re
+from base64 import b64decode
+from html import unescape
 from string import Formatter
 
 import pytest
@@ -75,3 +77,12 @@ def test_any_other_notebook_speaks_english(content, tmp_path, monkeypatch):
     (tmp_path / "other.ipynb").write_text(content)
     monkeypatch.setenv("JPY_SESSION_NAME", str(tmp_path / "other.ipynb"))
     assert i18n.language() == "en"
+
+
+def test_no_stored_picture_needs_a_japanese_font():
+    pictures = []
+    for name in chapters.names():
+        notebook = chapters.notebook_path(name, "ja").read_text("utf-8")
+        pictures += re.findall(r"image/svg\+xml;base64,([\w+/=]+)", notebook)
+    assert len(pictures) > 50
+    assert not any(JAPANESE.search(unescape(b64decode(picture).decode())) for picture in pictures)
