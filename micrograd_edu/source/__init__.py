@@ -1,7 +1,7 @@
 """Python source as text: what a statement sets and needs, and how to rename it."""
 
 from micrograd_edu.source.code import Code
-from micrograd_edu.source.effects import Loading
+from micrograd_edu.source.effects import HasEffect, Rehearsal
 from micrograd_edu.source.names import (
     DEFINITIONS,
     FUNCTIONS,
@@ -17,6 +17,7 @@ from micrograd_edu.source.names import (
 )
 from micrograd_edu.source.renaming import renamed
 from micrograd_edu.source.statements import (
+    compiled,
     first_line,
     on_record,
     parsed,
@@ -30,7 +31,9 @@ __all__ = [
     "FUNCTIONS",
     "IMPORTS",
     "Code",
-    "Loading",
+    "HasEffect",
+    "Rehearsal",
+    "compiled",
     "first_line",
     "modules_imported",
     "names_altered",

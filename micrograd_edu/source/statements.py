@@ -1,5 +1,7 @@
 """The text of a cell's statements, with the learner's comments and layout left alone."""
 
+import __future__
+
 import ast
 import io
 import linecache
@@ -7,6 +9,7 @@ import re
 import tokenize
 import zlib
 from functools import lru_cache
+from types import CodeType
 
 from micrograd_edu.source.names import DEFINITIONS
 
@@ -36,6 +39,13 @@ def on_record(text: str, title: str = "kept") -> str:
     filename = f"<{title} {zlib.crc32(text.encode(errors='replace')):08x}>"
     linecache.cache[filename] = (len(text), None, text.splitlines(True), filename)
     return filename
+
+
+@lru_cache(maxsize=256)
+def compiled(text: str, title: str = "kept") -> list[tuple[ast.stmt, CodeType]]:
+    """Return each statement of `text` with its code, so that they can run one at a time."""
+    filename, flags = on_record(text, title), __future__.annotations.compiler_flag
+    return [(s, compile(ast.Module([s], []), filename, "exec", flags)) for s in parsed(text)]
 
 
 def first_line(statement: ast.stmt) -> int:

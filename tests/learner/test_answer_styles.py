@@ -317,4 +317,11 @@ def test_a_stored_constant_without_an_effect_still_loads(constant):
 def test_a_lent_dataclass_has_the_fields_that_it_had():
     box = "@dataclass\nclass Box:\n    top: ClassVar[int] = 9\n    held: int = 0"
     helpers = ["from dataclasses import dataclass", "from typing import ClassVar", box]
-    assert loaded.run_helpers(helpers, SimpleNamespace())["Box"](3).held == 3
+    assert loaded.run_helpers(helpers, SimpleNamespace())["Box"].scope["Box"](3).held == 3
+
+
+def test_a_lent_constant_brings_the_import_that_made_it(notebook):
+    setup = "import operator as op\nKIND = op.concat('gr', 'ad')"
+    wrap = "other if hasattr(other, KIND) else Value(other)"
+    assert notebook(4).run(setup + mul(wrap=wrap)).ok
+    assert notebook(6).run(mul("repair_mul", "+=", wrap)).ok

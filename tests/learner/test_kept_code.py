@@ -79,6 +79,10 @@ KEPT = [
         "    @property\n    def size(self):\n        return len(self.seen)",
         "C.new().size",
     ),
+    ("from pathlib import Path\nLOG = Path('runs') / 'losses.txt'", "LOG.name"),
+    ("Operand = Value | float", "len(Operand.__args__)"),
+    ("import time\nclock = time.perf_counter", "clock.__name__"),
+    ("def apply(f, x):\n    return f(x)\nN = apply(abs, -2)", "N"),
 ]
 REFUSED = [  # and what the verdict has to name
     ("config = {'clip': 200}\n---\nconfig['clip'] = 4942", "config['clip']", "`config`"),
@@ -99,10 +103,10 @@ REFUSED = [  # and what the verdict has to name
     ("N = 1\ndef g(n=N):\n    return n\nN = 2", "g()", "`g`"),
     ("class Limits:\n    top = 5\nLimits.top = 6", "Limits.top", "`Limits`"),
     ("def g():\n    return g.top\ng.top = 6", "g()", "`g`"),
-    (f"{LOGGED}@logged\ndef g():\n    return 1", "g()", "`logged`"),
+    (f"{LOGGED}@logged\ndef g():\n    return 1", "g()", "`@logged`"),
     ("def g(size=len(open('token.txt').read())):\n    return size", "g()", "open("),
     ("class Log:\n    done = open('losses.txt', 'w').close()", "Log.done", "open("),
-    ("SIZES = list(map(print, []))", "SIZES", "SIZES = "),
+    ("SIZES = list(map(print, [1]))", "SIZES", "SIZES = "),
     ("size = 4", "globals()['size']", "KeyError: 'size'. Move"),
     ("import script", "script.three()", "`import script`"),
     ("from script import TOKEN", "len(TOKEN)", "from script import TOKEN"),
@@ -116,6 +120,13 @@ REFUSED = [  # and what the verdict has to name
     (f"{EMPTY}import re\nN = re.sub('a', lambda m: empty() or 'b', 'a')", "N", "N = re.sub("),
     ("import operator\nN = operator.call(open, 'losses.txt', 'w').name", "N", "N = operator"),
     ("from pathlib import Path\nN = Path('token.txt').replace('token.txt')", "N.name", "N = Path("),
+    ("import numpy as np\nN = np.ones(1).tofile('losses.txt')", "N", "`N`"),
+    ("import numpy as np\nN = np.random.seed(0)", "N", "N = np.random"),
+    (f"{EMPTY}def g():\n    try: empty()\n    except: pass\nN = g()", "N", "N = g()"),
+    ("KINDS = {1}\nKINDS.clear(); KINDS.add(True)", "KINDS", "`KINDS`"),
+    ("import colorsys as m\nm.top = 6", "m.top", "`m.top`"),
+    ("T = {'a': lambda x: x + 1}\nT['a'] = lambda x: x - 1", "T['a'](1)", "`T`"),
+    (f"{DOUBLE}h = lambda: 1\ng = double(h)\nh = lambda: 2", "g()", "`g`"),
 ]
 ANSWER = """
 {before}def my_neg(self):

@@ -25,9 +25,9 @@ from tests.quick_notebook import Notebook
 TO_CHANGE = {
     "ch07.write_neg": "`log = open(",
     "ch08.write_mse": "`import script`",
-    "ch09.write_neuron": "`open(",
-    "ch10.write_decay": "`open(",
-    "ch10.write_hinge": "`logged`",
+    "ch09.write_neuron": "`log = open(",
+    "ch10.write_decay": "`def halving_rate(step, first, every, log=open(",
+    "ch10.write_hinge": "`@logged`",
 }
 
 

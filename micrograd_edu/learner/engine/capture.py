@@ -1,26 +1,24 @@
 """Taking the code of an answer. What is kept is code, and never a value.
 
-Each name that the answer reads needs a statement that the learner typed, that has no effect, and
-that still gives what the name holds. A name without one is refused.
+Each name that the answer reads is traced to one statement that the learner typed. That is kept if
+it has no effect, and still gives what the name holds. Otherwise the answer is refused.
 """
 
-import ast
-import builtins
 import inspect
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from numbers import Number
 from types import FunctionType, ModuleType
 from typing import Any
 
 from micrograd_edu import source
-from micrograd_edu.learner.engine.likeness import functions_within, text_around
-from micrograd_edu.learner.engine.origins import Origin, Scope, origins_of
+from micrograd_edu.learner.engine.likeness import alike, functions_within, text_around
+from micrograd_edu.learner.engine.origins import Origin, definition_of, last_to_set
+from micrograd_edu.runtime import TookTooLong, time_limit
 from micrograd_edu.runtime.i18n import _
-from micrograd_edu.source import Code
+from micrograd_edu.source import Code, HasEffect, Rehearsal
 from micrograd_edu.taught import PACKAGE
 
 
@@ -32,15 +30,15 @@ def capture(
     parts: Sequence[Any],
     names: Sequence[str],
     provided: Mapping[str, str],
-    cells: Sequence[str] = (),
+    lent: Mapping[str, Origin] = {},
 ) -> Code:
     """Return the code of `parts`, renamed to the pieces `names`, such as "Value.__add__".
 
     `provided` maps each name in the notebook that stands for a piece of the engine to that piece.
-    `cells` come before the notebook's own, as the helpers of earlier answers do.
+    `lent` says where each helper is from that an earlier answer has lent to the notebook.
     """
-    taker = _Taker({id(part): name for part, name in zip(parts, names)}, provided, cells)
-    pieces = {name: taker.piece(part, name) for part, name in zip(parts, names)}
+    taker = _Taker(dict(zip(names, parts)), provided, lent)
+    pieces = {name: taker.piece(parts[i], name, f"answer_{i}") for i, name in enumerate(names)}
     code = Code(pieces, tuple(dict.fromkeys(taker.helpers)))
     if "micrograd_edu" in source.modules_imported("\n".join([*code.helpers, *pieces.values()])):
         raise leans_on_the_course("micrograd_edu")
@@ -49,11 +47,8 @@ def capture(
 
 def cell_of(thing: Any) -> str:
     """Return the text of the cell or file that defined a function or a class, or ""."""
-    functions = list(functions_within(thing))
-    named = [f for f in functions if f.__code__.co_qualname == getattr(thing, "__qualname__", "")]
-    plain = [f for f in functions if "<locals>" not in f.__code__.co_qualname]  # not a wrapper
-    own = [f for f in (*plain, *named, *functions) if f.__module__ == thing.__module__]
-    return next(map(text_around, own), "")
+    own = (f for f in functions_within(thing) if f.__module__ == thing.__module__)
+    return origin.cell if (origin := definition_of(thing, [])) else next(map(text_around, own), "")
 
 
 def leans_on_the_course(name: str) -> CannotKeep:
@@ -63,14 +58,6 @@ def leans_on_the_course(name: str) -> CannotKeep:
             "course, so write that part yourself."
         ).format(name=name)
     )
-
-
-def remedy_for(effect: ast.AST) -> str:
-    """Say what to do about a part of an answer that may not run as the engine loads."""
-    return _(
-        "`{code}` would run each time your engine loads, and it may read or change something "
-        "outside it. Move it inside the function that needs it."
-    ).format(code=ast.unparse(effect).partition("\n")[0])
 
 
 def _not_a_constant(name: str) -> CannotKeep:
@@ -84,108 +71,103 @@ def _not_a_constant(name: str) -> CannotKeep:
     )
 
 
-def _is_method(thing: Any) -> bool:
-    """Tell whether `thing` is a method of the engine, as after `squash = Value.tanh`."""
-    is_ours = isinstance(thing, FunctionType) and thing.__module__.startswith(f"{PACKAGE}.")
-    return is_ours and thing.__qualname__.count(".") == 1
-
-
 class _Taker:
     """Follows the names that an answer reads, and collects a statement for each."""
 
     def __init__(
-        self, parts: dict[int, str], provided: Mapping[str, str], cells: Sequence[str]
+        self, parts: dict[str, Any], provided: Mapping[str, str], lent: Mapping[str, Origin]
     ) -> None:
         self.helpers: list[str] = []
-        self._parts, self._provided, self._cells = parts, provided, cells
-        self._known = dict(parts)  # functions and classes by id, under their names in the engine
-        self._taken: dict[str, Any] = dict.fromkeys([*parts.values(), *provided.values()], self)
+        self._provided, self._lent, self._rehearsal = provided, lent, Rehearsal("__main__")
+        self._taken = {**dict.fromkeys(provided.values(), self), **parts}  # by name in the engine
 
-    def piece(self, part: Any, piece: str) -> str:
+    def piece(self, part: Any, piece: str, unnamed: str) -> str:
         scopes = [function.__globals__ for function in functions_within(part)]
-        scope, new = max(scopes, key=lambda scope: "In" in scope), piece.rpartition(".")[2]
-        self._scope = scope
-        name = next((name for name, thing in scope.items() if thing is part), new)
-        return self._statement(part, name, new, scope, cell_of(part))
+        self._scope = scope = max(scopes, key=lambda scope: "In" in scope)
+        name = next((name for name, thing in scope.items() if thing is part), unnamed)
+        cells = [cell_of(part), *scope.get("In", [])]
+        origin = definition_of(part, cells) or last_to_set(name, part, scope, cells)
+        new = piece.rpartition(".")[2]
+        return self._statement(part, new if name == unnamed else name, new, origin)
 
-    def _take(self, name: str, origin: Origin) -> str:
+    def _take(self, name: str, user: Origin) -> str:
         """Keep what makes `name`, and return what it is called in the engine."""
-        scope, new = origin.scope, name
-        if name in scope and id(scope[name]) in self._known:
-            return self._known[id(scope[name])]
-        if name in self._provided or name not in scope or name.startswith("__"):
+        scope, thing, new = user.scope, user.scope.get(name), name
+        if known := [k for k, taken in self._taken.items() if taken is thing and callable(thing)]:
+            return known[0]
+        is_builtin = name == "open" and inspect.unwrap(scope.get(name, open)) is open  # IPython's
+        if name in self._provided or name not in scope or name.startswith("__") or is_builtin:
             return self._provided.get(name, name)
-        thing = scope[name]
-        if name == "open" and inspect.unwrap(thing) is builtins.open:
-            return name  # IPython puts a wrapper of its own among the notebook's names
         is_module = isinstance(thing, ModuleType)
         home = thing.__module__ if isinstance(thing, (FunctionType, type)) else ""
-        home = thing.__name__ if is_module else str(home)
-        if home.partition(".")[0] in ("micrograd_edu", PACKAGE) and not _is_method(thing):
+        home = str(scope[name].__name__ if is_module else home)
+        is_method = home.startswith(f"{PACKAGE}.") and "." in getattr(thing, "__qualname__", "")
+        if home.partition(".")[0] in ("micrograd_edu", PACKAGE) and not is_method:
             raise leans_on_the_course(name)
-        if not (is_module or callable(thing)) and name in source.names_altered(origin.text):
-            raise _not_a_constant(name)
+        # A script of settings is where people put their tokens.
         in_script = scope is not self._scope and "__file__" in scope and "In" not in scope
-        if in_script and not (is_module or callable(thing) or isinstance(thing, Number)):
-            raise _not_a_constant(name)  # a script of settings is where people put their tokens
+        is_private = in_script and not isinstance(thing, Number)
+        is_state = name in source.names_altered(user.text)
+        if not (is_module or callable(thing)) and (is_private or is_state):
+            raise _not_a_constant(name)
         while self._taken.get(new, thing) is not thing:
             new = f"my_{new}"
+        cells = [user.cell, *scope.get("In", [])]
+        is_new, self._taken[new] = new not in self._taken, thing
         if is_module:
-            self._taken[new] = thing
-            used = [home + each for each in re.findall(rf"\b{name}((?:\.\w+)+)", origin.text)]
-            paths = (path for each in used for path in accumulate(each.split("."), "{}.{}".format))
-            typed = "\n".join([origin.cell, *scope.get("In", [])])  # as in `import collections.abc`
-            inner = [
-                p for p in paths if p.startswith(f"{home}.") and p in sys.modules and p in typed
-            ]
-            whole = source.renamed(f"import {home}", {}, defines=new)
-            for text in (whole, *(f"import {path}" for path in inner)):
-                self._refuse_effects(text)
-                self.helpers.append(text)
-        elif new not in self._taken:
-            self._taken[new] = thing
-            self._known |= {id(thing): new} if callable(thing) else {}
-            text = self._statement(thing, name, new, scope, origin.cell)
+            self._import(home, name, new, user.text, "\n".join(cells))
+        elif is_new:
+            origin = None if is_method else definition_of(thing, cells)  # the engine has a method
+            if name in self._lent and self._lent[name].scope[name] is thing:
+                origin = self._lent[name]
+            origin = origin or last_to_set(name, thing, scope, cells)
+            text = self._statement(thing, name, new, origin)
             self.helpers.append(text)
         return new
 
-    def _statement(self, thing: Any, name: str, new: str, scope: Scope, cell: str) -> str:
-        """Return the statement that gives `thing`, as one that sets `new`."""
-        refusals = []
-        cells = [*self._cells, cell, *scope.get("In", [])]
-        for origin in origins_of(thing, name, scope, cells):
-            if _is_method(thing) and id(thing) not in self._parts and origin.scope is not scope:
-                continue  # the engine has that code, and may get a better version
-            try:
-                with self._undone_if_refused():
-                    text = source.renamed(origin.text, self._take_all(origin), defines=new)
-                    self._refuse_effects(text)
-                    if origin.gives(thing):
-                        return text
-                    raise _not_a_constant(name)
-            except CannotKeep as refusal:
-                refusals.append(refusal)
-        raise next(iter(refusals), _not_a_constant(name))
+    def _import(self, module: str, name: str, new: str, user: str, typed: str) -> None:
+        """Keep the import of `module`, and of those inside it that the text `user` needs."""
+        texts = [source.renamed(f"import {module}", {}, defines=new)]
+        for used in re.findall(rf"\b{name}((?:\.\w+)+)", user):
+            for path in accumulate(re.findall(r"\.\w+", used)):
+                if re.search(rf"(?m)^{name}{path} *[-+*/]?=(?!=)", typed):  # a patched library
+                    raise _not_a_constant(name + path)
+                if module + path in sys.modules and module + path in typed:
+                    texts.append(f"import {module}{path}")
+        for text in texts:
+            self._rehearse(text)
+        self.helpers += texts
 
-    def _take_all(self, origin: Origin) -> dict[str, str]:
-        """Keep what `origin` reads, and return the new names. A type hint may go without."""
+    def _statement(self, thing: Any, name: str, new: str, origin: Origin | None) -> str:
+        """Return the text of `origin` as a statement that sets `new`, if it gives `thing`."""
+        if origin is None:
+            raise _not_a_constant(name)
         running = source.names_needed(f"from __future__ import annotations\n{origin.text}")
-        names = {}
-        for name in source.names_needed(origin.text):
-            with suppress(*([] if name in running else [CannotKeep])), self._undone_if_refused():
-                names[name] = self._take(name, origin)
-        return {old: new for old, new in names.items() if old != new}
-
-    @contextmanager
-    def _undone_if_refused(self) -> Iterator[None]:
-        before = list(self.helpers), dict(self._known), dict(self._taken)
+        renames = {}
+        for needed in source.names_needed(origin.text):
+            before = list(self.helpers), dict(self._taken)
+            try:
+                renames[needed] = self._take(needed, origin)
+            except CannotKeep:
+                self.helpers, self._taken = before
+                if needed in running:  # a type hint may go without
+                    raise
+        text = source.renamed(origin.text, {a: b for a, b in renames.items() if a != b}, new)
         try:
-            yield
+            with time_limit(1.0):
+                self._rehearse(text)
+                ((statement, code),), names = source.compiled(origin.text), dict(origin.scope)
+                exec(code, names)
+                if alike(thing, names[min(source.names_bound(statement))]):
+                    return text
         except CannotKeep:
-            self.helpers, self._known, self._taken = before
             raise
+        except (Exception, TookTooLong):
+            pass
+        raise _not_a_constant(name)
 
-    def _refuse_effects(self, text: str) -> None:
-        statements = [source.parsed(each)[0] for each in (*self.helpers, text)]
-        if effect := source.Loading(statements).effect_of(statements[-1]):
-            raise CannotKeep(remedy_for(effect))
+    def _rehearse(self, text: str) -> None:
+        try:
+            self._rehearsal.run(source.compiled(text)[0][1])
+        except HasEffect as remedy:
+            raise CannotKeep(remedy) from None

@@ -34,7 +34,7 @@ def admit(exercise: Spec, answer: Any, verdict: Verdict) -> tuple[Verdict, Code 
                 "`class`, in a cell that does not begin with a magic such as `%%time`."
             )
             return replace(verdict, notes=(note,)), None
-        lent = kernel.chapter.helpers.cells if kernel.chapter else []
+        lent = kernel.chapter.helpers.origins if kernel.chapter else {}
         code = capture(parts, exercise.builds, provided(exercise, answer), lent)
         if not (trial := judge_source(exercise, code)).ok:
             message = _(

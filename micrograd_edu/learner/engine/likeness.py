@@ -1,14 +1,17 @@
 """Telling whether a statement, run afresh, gives what the notebook holds."""
 
+import ast
 import linecache
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from inspect import isdatadescriptor
-from types import FunctionType, MappingProxyType, ModuleType, UnionType
+from types import CodeType, FunctionType, MappingProxyType, ModuleType, UnionType
 from typing import Any
 
-_ATOMS = (int, str, bytes, bool, type(None), set, frozenset, UnionType)
+from micrograd_edu import source
+
+_ATOMS = (int, str, bytes, bool, type(None), CodeType, UnionType)
 _CACHES = ("_abc_impl", "_value2member_map_")  # Python fills them as a class is used
 
 
@@ -43,6 +46,19 @@ def text_around(function: FunctionType) -> str:
     return "".join(linecache.getlines(function.__code__.co_filename))
 
 
+def node_of(function: FunctionType, name: str) -> Any:
+    """Return the definition called `name` that is `function`, or is around it, or else None."""
+    end = max((line or 0, column or 0) for _, line, _, column in function.__code__.co_positions())
+    ends: dict[ast.AST, Any] = {
+        node: (node.end_lineno, node.end_col_offset)
+        for statement in source.parsed(text_around(function))
+        for node in ast.walk(statement)
+        if isinstance(node, (*source.DEFINITIONS, ast.Lambda))
+        and getattr(node, "name", "<lambda>") == name
+    }
+    return min((node for node in ends if ends[node] >= end), key=ends.__getitem__, default=None)
+
+
 def _wrapped(thing: Any) -> list[Any]:
     held = [getattr(thing, name, None) for name in ("__wrapped__", "func", "fget", "fset")]
     for cell in getattr(thing, "__closure__", None) or ():
@@ -55,10 +71,9 @@ def _parts(thing: Any) -> list[Any]:
     if type(thing) in (list, tuple, dict, MappingProxyType):
         return list(thing.items() if hasattr(thing, "items") else thing)
     if isinstance(thing, FunctionType):
-        code = thing.__code__
-        end = max((line or 0, column or 0) for _, line, _, column in code.co_positions())
-        place = text_around(thing).strip(), code.co_firstlineno, code.co_name, end
-        return [place, thing.__defaults__, thing.__kwdefaults__, vars(thing), *_wrapped(thing)]
+        node = node_of(thing, thing.__code__.co_name)  # a lambda is kept as a `def`, at the margin
+        body = ast.unparse(node.body).removeprefix("return ").split() if node else thing.__code__
+        return [body, thing.__defaults__, thing.__kwdefaults__, vars(thing), *_wrapped(thing)]
     if isinstance(thing, type):  # less what Python notes on a class, such as `__annotations__`
         members = [(k, v) for k, v in vars(thing).items() if k not in _CACHES]
         members = [(k, v) for k, v in members if k[:2] != "__" or isinstance(v, FunctionType)]
