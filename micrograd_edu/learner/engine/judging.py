@@ -76,7 +76,7 @@ def judge_source(spec: Spec, code: source.Code, *, on_ours: bool = False) -> Ver
     pieces |= {name: Piece(name, spec, code, True) for name in spec.builds}
     try:
         engine = loaded.run(list(pieces.values()))
-    except loaded.HasEffect as remedy:
+    except source.HasEffect as remedy:
         return Verdict("not checked", str(remedy))
     except loaded.FAILURES as error:
         return Verdict("crashed", f"{failures.describe(error)}.")

@@ -4,7 +4,7 @@ import ast
 import linecache
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
 from inspect import isdatadescriptor
 from types import CodeType, FunctionType, MappingProxyType, ModuleType, UnionType
 from typing import Any
@@ -49,14 +49,16 @@ def text_around(function: FunctionType) -> str:
 def node_of(function: FunctionType, name: str) -> Any:
     """Return the definition called `name` that is `function`, or is around it, or else None."""
     end = max((line or 0, column or 0) for _, line, _, column in function.__code__.co_positions())
-    ends: dict[ast.AST, Any] = {
-        node: (node.end_lineno, node.end_col_offset)
-        for statement in source.parsed(text_around(function))
-        for node in ast.walk(statement)
-        if isinstance(node, (*source.DEFINITIONS, ast.Lambda))
-        and getattr(node, "name", "<lambda>") == name
-    }
-    return min((node for node in ends if ends[node] >= end), key=ends.__getitem__, default=None)
+    nodes = _definitions(text_around(function))
+    named = (node for node in nodes if getattr(node, "name", "<lambda>") == name)
+    return next((node for node in named if (node.end_lineno, node.end_col_offset) >= end), None)
+
+
+@lru_cache(maxsize=64)
+def _definitions(cell: str) -> list[Any]:
+    nodes: Iterator[Any] = (n for statement in source.parsed(cell) for n in ast.walk(statement))
+    found = (node for node in nodes if isinstance(node, (*source.DEFINITIONS, ast.Lambda)))
+    return sorted(found, key=lambda node: (node.end_lineno, node.end_col_offset))
 
 
 def _wrapped(thing: Any) -> list[Any]:

@@ -4,6 +4,7 @@ from collections.abc import Container
 from contextlib import suppress
 from types import SimpleNamespace
 
+from micrograd_edu import source
 from micrograd_edu.checking import Spec
 from micrograd_edu.checking.failures import describe
 from micrograd_edu.exercises.registry import building
@@ -41,7 +42,7 @@ def run_what_runs(
 
 
 def _why_not(id: str, error: BaseException) -> str:
-    if isinstance(error, loaded.HasEffect):
+    if isinstance(error, source.HasEffect):
         notice = _("Ours stands in for your answer to `{exercise}`. {remedy} Then check it again.")
         return notice.format(exercise=id, remedy=error)
     notice = _("Your answer to `{exercise}` no longer loads ({error}), so ours stands in.")
