@@ -1,6 +1,7 @@
 """Finding the small edit, or the two, with which a wrong answer passes. That is true by trial."""
 
 import ast
+import dis
 import linecache
 import re
 import time
@@ -10,6 +11,7 @@ from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, replace
 from enum import IntEnum, auto
+from itertools import chain
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
@@ -60,7 +62,11 @@ _WHAT_IS_WRONG = {
     Kind.ATTRIBUTE: N_("`{old}` mixes up a node's `data` and its `grad`."),
     Kind.TRANSPOSE: N_("At `{old}`, a transpose is missing, or there is one too many."),
     Kind.COLUMN: N_("`.T` does nothing to a vector, and so cannot make a column of it."),
-    Kind.BRACKETS: N_("Python does not group `{old}` as you mean it. Look at the brackets."),
+    Kind.FACTOR: N_(
+        "In `{old}`, one term has a factor or a divisor that the other needs too. Write it in "
+        "both, or once, outside brackets."
+    ),
+    Kind.BRACKETS: N_("One way to mend it is to group `{old}` differently, with other brackets."),
     Kind.OPERATOR: N_("The operator in `{old}` is the wrong one."),
     Kind.COMPARISON: N_("A comparison or a condition is wrong, at `{old}`."),
     Kind.ORDER: N_("In `{old}`, two things are in the wrong order."),
@@ -101,6 +107,7 @@ _WHAT_IS_WRONG = {
     Kind.OTHER_VALUE: N_("One way to mend it is `{new}` in place of `{old}`."),
 }
 _WHAT_IS_WRONG[Kind.OTHER_STEP] = _WHAT_IS_WRONG[Kind.MISSING_STEP]
+_WHAT_IS_WRONG[Kind.STRAY_NUMBER] = _WHAT_IS_WRONG[Kind.TOO_MUCH]
 _WHAT_IS_WRONG[Kind.DIVISOR] = _WHAT_IS_WRONG[Kind.OTHER_VALUE]
 
 # These mend a line that is right in itself.
@@ -192,7 +199,9 @@ def only_computes(answer: Any, names: Mapping[str, Any]) -> bool:
 
 def _only_computes(function: FunctionType, names: Mapping[str, Any]) -> bool:
     words = names_read(function.__code__)
-    things = [function.__globals__.get(word) for word in words - names.keys()]
+    steps = chain(*map(dis.get_instructions, (function.__code__, *_codes_in(function.__code__))))
+    loaded = {step.argval for step in steps if step.opname in ("LOAD_GLOBAL", "LOAD_NAME")}
+    things = [function.__globals__.get(word) for word in loaded - names.keys()]  # no `self.time`
     homes = {
         thing.__name__ if isinstance(thing, ModuleType) else getattr(thing, "__module__", None)
         for thing in things

@@ -28,7 +28,9 @@ class Kind(Enum):
     ATTRIBUTE = auto()
     TRANSPOSE = auto()
     COLUMN = auto()
+    FACTOR = auto()
     BRACKETS = auto()
+    STRAY_NUMBER = auto()  # before those that could turn `+ 1` into `* 1` or `+ 0`
     OPERATOR = auto()
     COMPARISON = auto()
     UNPACKED_ORDER = auto()  # first, since no trial tells it from a swap where the names are used
@@ -286,18 +288,21 @@ class Site:
                     yield Kind.OPERATOR, "**", _but(node, op=ast.Pow())
                 if not isinstance(op, (ast.Add, ast.Mult, ast.Pow)):
                     yield Kind.ORDER, type(op), _but(node, left=right, right=left)
-                yield Kind.TOO_MUCH, ("right", ast.dump(right)), left
-                yield Kind.TOO_MUCH, ("left", ast.dump(left)), right
+                for side, gone, kept in ("right", right, left), ("left", left, right):
+                    kind = Kind.TOO_MUCH if _number(gone) is None else Kind.STRAY_NUMBER
+                    yield kind, (side, ast.dump(gone)), kept
                 if isinstance(left, ast.BinOp) and not _regroups_freely(left.op, op):
                     inner = ast.BinOp(left.right, op, right)
-                    yield Kind.BRACKETS, "right", ast.BinOp(left.left, left.op, inner)
+                    kind = Kind.FACTOR if _is_term(left, op, ast.Mult) else Kind.BRACKETS
+                    yield kind, "right", ast.BinOp(left.left, left.op, inner)
                 match left:
                     case ast.BinOp(right=ast.BinOp(_, ast.Pow(), exponent) as power):  # x / n**1/2
                         power = _but(power, right=ast.BinOp(exponent, op, right))
                         yield Kind.BRACKETS, "exponent", _but(left, right=power)
                 if isinstance(right, ast.BinOp) and not _regroups_freely(op, right.op):
                     inner = ast.BinOp(left, op, right.left)
-                    yield Kind.BRACKETS, "left", ast.BinOp(inner, right.op, right.right)
+                    kind = Kind.FACTOR if _is_term(right, op, ast.Mult, ast.Div) else Kind.BRACKETS
+                    yield kind, "left", ast.BinOp(inner, right.op, right.right)
             case ast.UnaryOp(ast.USub(), operand) if not self._is_axis():
                 yield Kind.SIGN, "-", operand
             case ast.UnaryOp(ast.Not() | ast.Invert(), operand):
@@ -675,6 +680,11 @@ class Site:
         is_part = isinstance(parent, (ast.Call, ast.BinOp, ast.Slice, ast.For, ast.comprehension))
         if (is_whole or is_part) and _number(node) is None:
             yield from ((Kind.OTHER_STEP, (step, place), _fill(step, node)) for step in _STEPS)
+
+
+def _is_term(part: ast.BinOp, op: ast.operator, *scalings: type) -> bool:
+    """Tell whether `part` is one of `scalings`, which `op` adds to something or takes from it."""
+    return isinstance(part.op, scalings) and isinstance(op, (ast.Add, ast.Sub))
 
 
 def _regroups_freely(first: ast.operator, second: ast.operator) -> bool:

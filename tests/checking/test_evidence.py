@@ -129,6 +129,11 @@ def test_the_search_says_what_is_wrong_or_missing(id, edits, said, recwarn):
         ("ch17.write_counts", {"[first, second]": "[second, first]"}, "wrong order"),
         ("ch17.write_counts", {"first, second in": "second, first in"}, "this line or a later one"),
         ("ch17.write_word_loss", INTEGER_MASK, "another `dtype` than `int`"),
+        ("ch22.pick_token", {"[:top]": "[: top + 1]"}, "leave out `+ 1`"),
+        ("ch22.write_layer_norm", {"+ bias": "+ bias - 1"}, "leave out `- 1`"),
+        ("ch22.write_gelu", {"a * (1 + t)": "a * (1 + t) * 2"}, "leave out `* 2`"),
+        ("ch22.write_gelu", {"0.5 * (1 + t +": "(0.5 * (1 + t) +"}, "the other needs too"),
+        ("ch22.write_gelu", {"0.5 * a * (1 + t)": "a * (1 + t / 2)"}, "the other needs too"),
     ],
 )
 def test_what_is_marked_is_true_of_the_slip_and_not_of_an_edit_that_cancels_it(id, edits, said):
@@ -279,6 +284,11 @@ def test_edited_answers_print_nothing_and_leave_the_notebook_alone(capsys, monke
 def test_an_answer_that_may_have_an_effect_is_not_edited(effect):
     verdict, _names = check(NORMALISE, {"=-1": "=0", "return": f"{effect}\nreturn"}, "import os")
     assert verdict.mistake == "wrong-axis" and not marked(verdict)
+
+
+def test_an_attribute_is_not_taken_for_the_module_of_its_name():
+    edits = {"=-1": "=0", "return": "x.time = 0\nreturn"}
+    assert "wrong axis" in marked(check(NORMALISE, edits, "import time")[0])
 
 
 def test_a_line_inside_numpy_is_not_the_learners():
