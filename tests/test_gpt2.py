@@ -2,6 +2,7 @@
 
 import gc
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -11,10 +12,11 @@ import numpy as np
 import pytest
 
 from micrograd_edu import pretrained, viz
+from micrograd_edu.checking.gpt2 import checkpoints
 from micrograd_edu.notebook import skip_cells_that_need
 from micrograd_edu.pretrained import NoWeights, fetch_gpt2, tiny_gpt2
-from micrograd_edu.taught.generation import generate
-from micrograd_edu.taught.gpt2 import GPT2, gelu, layer_norm
+from micrograd_edu.taught.generation import generate, pick_token
+from micrograd_edu.taught.gpt2 import GPT2, Cache, gelu, layer_norm, load_gpt2
 from micrograd_edu.taught.tensor import Tensor, tensor_gradcheck
 from micrograd_edu.taught.tokens import Tokeniser
 from micrograd_edu.taught.transformer import Transformer
@@ -53,10 +55,64 @@ def test_generating_leaves_no_tensor_for_the_collector(model):
 
 
 @each_model
-@pytest.mark.parametrize("prompt", [[], [1] * 11, "text", [[1, 2]], [0.5]])
-def test_a_bad_prompt_is_refused(model, prompt):
-    with pytest.raises(ValueError, match="prompt is a list of 1 to 10|Tokens are integers"):
+@pytest.mark.parametrize(
+    ("prompt", "why"),
+    [
+        ([], "1 to 10 tokens. Got 0"),
+        ([1] * 11, "1 to 10 tokens. Got 11"),
+        ("text", "use tokeniser.encode"),
+        ([[1, 2]], "one flat list"),
+        ([0.5], "Tokens are integers"),
+    ],
+)
+def test_a_bad_prompt_is_refused(model, prompt, why):
+    with pytest.raises(ValueError, match=why):
         generate(model, prompt, 1, None, 0)
+
+
+def test_no_token_is_picked_from_many_positions_from_nan_or_by_a_share():
+    for logits in np.eye(3), np.array([1, np.nan, 3]):
+        with pytest.raises(ValueError, match="one position, with no nan"):
+            pick_token(logits, None, 0)
+    for top in 0, 0.9, 1.0:
+        with pytest.raises(ValueError, match="top None or an int"):
+            pick_token(np.ones(3), None, 1, top)
+
+
+def test_caches_that_are_too_few_shared_or_out_of_step_are_refused():
+    MODELS[0].next_logits([1], used := [Cache(), Cache()])
+    for caches in [], [Cache()], [Cache()] * 2, [used[0], Cache()]:
+        with pytest.raises(ValueError, match="its own cache"):
+            MODELS[0].next_logits([1], caches)
+
+
+def test_files_that_make_no_one_model_are_refused(tmp_path, monkeypatch):
+    (config, weights), other = tiny_gpt2(), tiny_gpt2(seed=1)[1]
+
+    def load(files, **options):
+        (tmp_path / "config.json").write_text(json.dumps(config | options))
+        for name in files:
+            (tmp_path / f"{name}.safetensors").touch()
+        with checkpoints({f"{name}.safetensors": held for name, held in files.items()}):
+            return load_gpt2("~")
+
+    for home in "HOME", "USERPROFILE":
+        monkeypatch.setenv(home, str(tmp_path))
+    with pytest.raises(ValueError, match="config.json is missing"):
+        load_gpt2(tmp_path)
+    unused = {"lm_head.weight": weights["wte.weight"].copy(), "h.0.attn.bias": np.tri(10)}
+    assert np.array_equal(load({"model": weights | unused})([[1]]).data, MODELS[0]([[1]]).data)
+    for lost in weights:
+        with pytest.raises(ValueError, match="lacks the model.safetensors of its config"):
+            load({"model": {name: weights[name] for name in weights.keys() - {lost}}})
+    with pytest.raises(ValueError, match="lacks the model.safetensors of its config"):
+        load({"model": weights}, n_embd=16, n_head=4)
+    with pytest.raises(ValueError, match="has quantization_config="):
+        load({"model": weights}, quantization_config={"bits": 8})
+    with pytest.raises(ValueError, match="an lm_head of its own"):
+        load({"model": weights | {"lm_head.weight": other["wte.weight"]}})
+    with pytest.raises(ValueError, match="model_old.safetensors repeats"):
+        load({"model": weights, "model_old": other})
 
 
 def test_a_token_of_another_tokeniser_is_refused():
@@ -75,6 +131,13 @@ def test_the_widget_cuts_the_tail_runs_the_model_once_and_refuses_an_empty_promp
     assert calls == [[104, 105]]
     widget.answer({"moved": {"prompt": ""}})
     assert "1 to 64 tokens" in widget._frame
+
+
+def test_the_widget_tells_parts_of_letters_apart_and_says_0_only_of_what_is_cut_off():
+    widget = viz.explore_next_token(lambda _: np.log(np.arange(1, 257)), Tokeniser([]), "hi")
+    assert r"likeliest token: \xff 0.8%" in repr(widget)
+    widget = viz.explore_next_token(lambda _: np.arange(256.0), Tokeniser([]), "hi")
+    assert repr(widget).endswith("40 likeliest: <0.1%")
 
 
 def test_heads_are_drawn_by_token_and_a_misfit_is_refused():

@@ -111,5 +111,5 @@ def test_another_architecture_is_refused_by_name(save, tmp_path):
 def test_a_file_that_was_cut_short_is_named(name, save):
     path = save() / name
     path.write_bytes(path.read_bytes()[:-9])
-    with pytest.raises(ValueError, match=f"{name}.* is damaged. Fetch it again"):
+    with pytest.raises(ValueError, match=f"{name} is .*damaged. Fetch it again"):
         load_gpt2(path.parent)

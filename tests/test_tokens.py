@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 import pytest
 
-from micrograd_edu import datasets, pretrained
+from micrograd_edu import datasets, pretrained, viz
 from micrograd_edu.taught import tokens
 from micrograd_edu.taught.tokens import Tokeniser, learn_merges, load_tokeniser
 
@@ -64,6 +64,17 @@ def test_a_lone_surrogate_and_a_foreign_token_are_refused():
     for token in -1, 256:
         with pytest.raises(ValueError, match=f"has 256 tokens, and no {token}"):
             Tokeniser([]).decode([97, token])
+
+
+def test_no_merge_is_passed_over_in_silence():
+    assert Tokeniser(iter([(b"a", b"n"), (b"an", b"d")])).encode("band") == [98, 257]
+    with pytest.raises(ValueError, match="pairs of bytes"):
+        Tokeniser([("a", "n"), ("an", "d")])
+
+
+def test_no_token_is_shown_as_a_blank():
+    tokeniser = Tokeniser(learn_merges(text := " \n\xa0\u3000\u200b", 9))
+    assert repr(viz.show_tokens(tokeniser, text)) == r"5 tokens: ␣|\n|\xa0|\u3000|\u200b"
 
 
 def test_the_prose_is_frozen_in_two_languages():

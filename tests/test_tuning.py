@@ -12,6 +12,7 @@ from micrograd_edu import datasets, pretrained
 from micrograd_edu.taught.gpt2 import GPT2, load_gpt2
 from micrograd_edu.taught.tokens import Tokeniser, load_tokeniser
 from micrograd_edu.taught.tuning import (
+    LoRA,
     adapter_parameters,
     fused_cross_entropy,
     load_adapter,
@@ -150,6 +151,10 @@ def test_saving_overwrites_nothing_and_a_refusal_leaves_no_file(tmp_path):
         save_adapter(path, half_tuned(tiny()))
     with pytest.raises(ValueError, match="no adapters"):
         save_adapter(tmp_path / "other.npz", tiny())
+    block = (wider := half_tuned(tiny())).blocks[1]
+    block.up = LoRA(block.up, 2, np.random.default_rng(0))
+    with pytest.raises(ValueError, match="only adapters on qkv"):
+        save_adapter(tmp_path / "other.npz", wider)
     assert [file.read_text() for file in tmp_path.iterdir()] == ["precious"]
 
 

@@ -6,8 +6,10 @@ from .gpt2 import Cache
 
 
 def check_prompt(tokens, count, context):
-    if np.ndim(tokens) != 1 or not 1 <= len(tokens) <= context:
-        raise ValueError(f"A prompt is a list of 1 to {context} tokens. Got {np.size(tokens)}.")
+    if np.ndim(tokens) != 1:
+        raise ValueError("A prompt is one flat list of tokens. For a text, use tokeniser.encode.")
+    if not 1 <= len(tokens) <= context:
+        raise ValueError(f"A prompt is a list of 1 to {context} tokens. Got {len(tokens)}.")
     if np.asarray(tokens).dtype.kind not in "iu" or count < 0:
         raise ValueError("Tokens are integers, and the count of new ones is 0 or more.")
 
@@ -29,8 +31,10 @@ def generate(model, tokens, count, rng, temperature=1.0, top=None):
 
 
 def pick_token(logits, rng, temperature=1.0, top=None):
-    if not temperature >= 0 or not (top is None or top >= 1):
-        raise ValueError("The temperature must be 0 or more, and top must be None, or 1 or more.")
+    if not temperature >= 0 or isinstance(top, float) or not (top is None or top >= 1):
+        raise ValueError("The temperature must be 0 or more, and top None or an int, 1 or more.")
+    if np.ndim(logits) != 1 or np.isnan(logits).any():
+        raise ValueError("Give the logits of one position, with no nan. Did training diverge?")
     if temperature == 0:
         return int(np.argmax(logits))
     kept = np.arange(len(logits)) if top is None else np.argsort(-logits)[:top]

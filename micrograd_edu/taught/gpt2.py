@@ -1,6 +1,7 @@
 """GPT-2, with its weights frozen."""
 
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -24,9 +25,9 @@ def check_tokens(tokens, start, context, vocabulary):
 
 def read_config(folder):
     try:
-        config = dict(json.loads(Path(folder, "config.json").read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise ValueError(f"config.json in {folder} is damaged. Fetch it again.") from error
+        config = dict(json.loads(Path(folder, "config.json").expanduser().read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise ValueError(f"{folder}/config.json is missing or damaged. Fetch it again.") from error
     if config.get("model_type") != "gpt2":
         raise ValueError(f"{folder} holds a {config.get('model_type')!r} model, and not a GPT-2.")
     honoured = {
@@ -38,11 +39,12 @@ def read_config(folder):
         "add_cross_attention": [False],
         "tie_word_embeddings": [True],
         "pruned_heads": [{}],
+        "quantization_config": [None],
     }
     for name, values in honoured.items():
         if name in config and config[name] not in values:
             raise ValueError(f"{folder} has {name}={config[name]!r}. This code needs {values[0]}.")
-    return {"n_layer": 12, "n_head": 12} | config
+    return {"n_layer": 12, "n_head": 12, "n_embd": 768} | config
 
 
 def read_weights(folder, config):
@@ -52,13 +54,20 @@ def read_weights(folder, config):
     if "bfloat16" in config.values():
         __import__("ml_dtypes")  # it teaches NumPy this kind of number
     weights = {}
-    for path in sorted(Path(folder).glob("model*.safetensors")):
+    for path in sorted(Path(folder).expanduser().glob("model*.safetensors")):
         try:
-            weights |= load_file(path, backend="pread")
+            found = load_file(path, backend="pread")
         except SafetensorError as error:
             raise ValueError(f"{path} is damaged. Fetch it again.") from error
-    if sum(name.endswith("mlp.c_proj.weight") for name in weights) != config["n_layer"]:
-        raise ValueError(f"{folder} needs a model.safetensors with {config['n_layer']} blocks.")
+        if weights.keys() & found.keys():
+            raise ValueError(f"{path} repeats another file's weights. Keep one model a folder.")
+        weights |= found
+    count = sum(1 for name in weights if re.search("wte|wpe|ln_|c_(attn|proj|fc)", name))
+    table = next((weights[name] for name in weights if "wte" in name), None)
+    if count != 4 + 12 * config["n_layer"] or table.shape[1] != config["n_embd"]:
+        raise ValueError(f"{folder} lacks the model.safetensors of its config. Fetch both again.")
+    if "lm_head.weight" in weights and not np.array_equal(weights["lm_head.weight"], table):
+        raise ValueError(f"{folder} has an lm_head of its own. This code needs tied weights.")
     return weights
 
 
@@ -143,6 +152,8 @@ class GPT2:
         return self.scores(layer_norm(x, *self.norm))
 
     def next_logits(self, tokens, caches):
+        if len({*map(id, caches)}) != len(self.blocks) or len({c.time for c in caches}) != 1:
+            raise ValueError("Each block needs its own cache, all of one length. Make new ones.")
         x = self.embed([tokens], caches[0].time)
         for block, cache in zip(self.blocks, caches):
             x = Tensor(block(x, cache).release())

@@ -71,6 +71,9 @@ def apply_merges(word, ranks):
 
 class Tokeniser:
     def __init__(self, merges, pieces=None, cut=None):
+        merges = list(merges)
+        if not all(isinstance(pair[0], bytes) for pair in merges):
+            raise ValueError("Merges are pairs of bytes, as learn_merges gives, and not of text.")
         self.cut = cut or cut_words
         self.pieces = pieces or [bytes([n]) for n in range(256)] + [a + b for a, b in merges]
         self.ids = {piece: token for token, piece in enumerate(self.pieces)}

@@ -114,6 +114,9 @@ def tune(model, tokens, steps, rng, context=64, lr=0.003, watch=print_losses):
 
 
 def save_adapter(path, model):
+    layers = [layer for block in model.blocks for layer in vars(block).values()]
+    if sum(hasattr(layer, "frozen") for layer in layers) > len(model.blocks):
+        raise ValueError("It saves only adapters on qkv. Save all with np.savez.")
     arrays, packed = [p.data for p in adapter_parameters(model)], io.BytesIO()
     np.savez(packed, version=1, model=fingerprint(model), a=arrays[::2], b=arrays[1::2])
     with open(path, "xb") as file:

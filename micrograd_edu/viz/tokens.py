@@ -7,6 +7,7 @@ from typing import Any
 
 from micrograd_edu.runtime.i18n import _
 from micrograd_edu.viz import style
+from micrograd_edu.viz.letters import labels_of
 
 _MOST_LETTERS = 2000
 # Faint enough for the theme's own text colour, light or dark, to be read on them.
@@ -24,8 +25,7 @@ def show_tokens(tokeniser: Any, text: str) -> "TokenStrip":
 
 def spelling(piece: bytes) -> str:
     """Write a piece so that all of it shows: spaces, control characters and parts of letters."""
-    text = style.legible(piece.decode(errors="backslashreplace"))
-    return text.replace(" ", "␣").replace("\n", "\\n")
+    return "".join(labels_of(piece.decode(errors="backslashreplace")))
 
 
 @dataclass(repr=False)

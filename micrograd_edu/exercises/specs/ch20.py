@@ -480,7 +480,9 @@ class WriteTokeniser(Spec):
                     r"tokeniser.encode('\ud83d')",
                     "tokeniser.decode([-1])",
                     "tokeniser.decode([len(tokeniser)])",
+                    "Tokeniser([(b'a', b'b'), ('a', 'n')])",
                     tokeniser=tokeniser,
+                    Tokeniser=answer,
                 )
                 return
         message = _(
@@ -544,6 +546,11 @@ class WriteTokeniser(Spec):
     def stub(self):
         class MyTokeniser:
             def __init__(self, merges, pieces=None, cut=None):
+                merges = list(merges)
+                if not all(isinstance(pair[0], bytes) for pair in merges):
+                    raise ValueError(
+                        "Merges are pairs of bytes, as learn_merges gives, and not of text."
+                    )
                 self.cut = cut or cut_words
                 self.pieces = pieces or ...
 

@@ -549,19 +549,21 @@ class LoadGpt2(Spec):
         "add_cross_attention": True,
         "tie_word_embeddings": False,
         "pruned_heads": {"0": [1]},
+        "quantization_config": {"bits": 8},
     }
 
     # fmt: off
     @cell
     def stub(self):
         import json
+        import re
         from pathlib import Path
 
         def read_config(folder):
             try:
-                config = dict(json.loads(Path(folder, "config.json").read_bytes()))
-            except (ValueError, TypeError) as error:
-                raise ValueError(f"config.json in {folder} is damaged. Fetch it again.") from error
+                config = dict(json.loads(Path(folder, "config.json").expanduser().read_bytes()))
+            except (OSError, ValueError, TypeError) as error:
+                raise ValueError(f"{folder}/config.json is missing or damaged. Fetch it again.") from error
             if config.get("model_type") != "gpt2":
                 raise ValueError(f"{folder} holds a {config.get('model_type')!r} model, and not a GPT-2.")
             honoured = {
@@ -573,11 +575,12 @@ class LoadGpt2(Spec):
                 "add_cross_attention": [False],
                 "tie_word_embeddings": [True],
                 "pruned_heads": [{}],
+                "quantization_config": [None],
             }
             for name, values in honoured.items():
                 if name in config and config[name] not in values:
                     raise ValueError(f"{folder} has {name}={config[name]!r}. This code needs {values[0]}.")
-            return {"n_layer": 12, "n_head": 12} | config
+            return {"n_layer": 12, "n_head": 12, "n_embd": 768} | config
 
         def read_weights(folder, config):
             from safetensors import SafetensorError
@@ -586,13 +589,20 @@ class LoadGpt2(Spec):
             if "bfloat16" in config.values():
                 __import__("ml_dtypes")  # it teaches NumPy this kind of number
             weights = {}
-            for path in sorted(Path(folder).glob("model*.safetensors")):
+            for path in sorted(Path(folder).expanduser().glob("model*.safetensors")):
                 try:
-                    weights |= load_file(path, backend="pread")
+                    found = load_file(path, backend="pread")
                 except SafetensorError as error:
                     raise ValueError(f"{path} is damaged. Fetch it again.") from error
-            if sum(name.endswith("mlp.c_proj.weight") for name in weights) != config["n_layer"]:
-                raise ValueError(f"{folder} needs a model.safetensors with {config['n_layer']} blocks.")
+                if weights.keys() & found.keys():
+                    raise ValueError(f"{path} repeats another file's weights. Keep one model a folder.")
+                weights |= found
+            count = sum(1 for name in weights if re.search("wte|wpe|ln_|c_(attn|proj|fc)", name))
+            table = next((weights[name] for name in weights if "wte" in name), None)
+            if count != 4 + 12 * config["n_layer"] or table.shape[1] != config["n_embd"]:
+                raise ValueError(f"{folder} lacks the model.safetensors of its config. Fetch both again.")
+            if "lm_head.weight" in weights and not np.array_equal(weights["lm_head.weight"], table):
+                raise ValueError(f"{folder} has an lm_head of its own. This code needs tied weights.")
             return weights
 
         def my_load_gpt2(folder):
@@ -637,7 +647,8 @@ class PickToken(Spec):
         compare("my_pick(logits, rng)", by_default, first)
         names = {"pick": answer, "logits": logits, "rng": np.random.default_rng(0)}
         lines = "pick(logits, rng, -0.5)", "pick(logits, rng, 0, 0)", "pick(logits, rng, 1, -1)"
-        judge_guards(ValueError, *lines, **names)
+        more = "pick(logits[None], rng, 0)", "pick(np.append(logits, np.nan), rng, 0)"
+        judge_guards(ValueError, *lines, *more, **names)
 
     def _likeliest(self, answer: Any, logits: Any, temperature: float, top: int | None) -> None:
         call = f"my_pick(logits, rng, {temperature}, {top})"
@@ -698,8 +709,10 @@ class PickToken(Spec):
     @cell
     def stub(self):
         def my_pick(logits, rng, temperature=1.0, top=None):
-            if not temperature >= 0 or not (top is None or top >= 1):
-                raise ValueError("The temperature must be 0 or more, and top must be None, or 1 or more.")
+            if not temperature >= 0 or isinstance(top, float) or not (top is None or top >= 1):
+                raise ValueError("The temperature must be 0 or more, and top None or an int, 1 or more.")
+            if np.ndim(logits) != 1 or np.isnan(logits).any():
+                raise ValueError("Give the logits of one position, with no nan. Did training diverge?")
             raise NotImplementedError
 
         return my_pick
@@ -871,10 +884,18 @@ class WriteNextLogits(Spec):
                 )
                 raise Wrong(Mistake.NOT_AS_ASKED, message.format(rows=model.rows))
             _all_released(model.nodes)
+        names = {"used": model.caches[0], "new": _Parts(engine).caches[0], "model": model}
+        bad = "[used]", "[used] * 2", "[used, new]"
+        lines = (f"next_logits(model, [1], {caches})" for caches in bad)
+        judge_guards(ValueError, *lines, next_logits=answer, **names)
 
     @cell
     def stub(self):
         def my_next_logits(self, tokens, caches):
+            if len({*map(id, caches)}) != len(self.blocks) or len({c.time for c in caches}) != 1:
+                raise ValueError(
+                    "Each block needs its own cache, all of one length. Make new ones."
+                )
             raise NotImplementedError
 
         return my_next_logits
@@ -993,8 +1014,10 @@ class GenerateWithCache(Spec):
     @cell
     def stub(self):
         def check_prompt(tokens, count, context):
-            if np.ndim(tokens) != 1 or not 1 <= len(tokens) <= context:
-                raise ValueError(f"A prompt is a list of 1 to {context} tokens. Got {np.size(tokens)}.")
+            if np.ndim(tokens) != 1:
+                raise ValueError("A prompt is one flat list of tokens. For a text, use tokeniser.encode.")
+            if not 1 <= len(tokens) <= context:
+                raise ValueError(f"A prompt is a list of 1 to {context} tokens. Got {len(tokens)}.")
             if np.asarray(tokens).dtype.kind not in "iu" or count < 0:
                 raise ValueError("Tokens are integers, and the count of new ones is 0 or more.")
 

@@ -641,6 +641,9 @@ class LoadTheAdapter(Spec):
                 )
 
     def _check_saving(self, save: Any, path: str, tuned: Any, model: Any) -> None:
+        wider = tuning.with_adapters(model, 1, np.random.default_rng(0))
+        wider.blocks[0].up = wider.blocks[0].qkv
+        judge_guards(ValueError, "save(path, lora_on_up)", save=save, path=path, lora_on_up=wider)
         save(path, tuned)
         judge_guards(OSError, "save(old_file, tuned)", save=save, old_file=path, tuned=tuned)
         with suppress(ValueError):
@@ -681,6 +684,9 @@ class LoadTheAdapter(Spec):
             return [zlib.crc32(layer.w.astype("<f4", order="C")) for layer in layers]
 
         def my_save(path, model):
+            layers = [layer for block in model.blocks for layer in vars(block).values()]
+            if sum(hasattr(layer, "frozen") for layer in layers) > len(model.blocks):
+                raise ValueError("It saves only adapters on qkv. Save all with np.savez.")
             arrays, packed = [p.data for p in adapter_parameters(model)], io.BytesIO()
             np.savez(packed, version=1, model=fingerprint(model), a=arrays[::2], b=arrays[1::2])
             with open(path, "xb") as file:

@@ -10,7 +10,7 @@ from micrograd_edu.runtime.i18n import N_, _
 from micrograd_edu.viz import style
 from micrograd_edu.viz.axes import Axis, linear_axis, multiples
 from micrograd_edu.viz.chart import Chart, box, note
-from micrograd_edu.viz.letters import labels_of
+from micrograd_edu.viz.tokens import spelling
 from micrograd_edu.viz.widgets.arguments import array_of, check_callable, softmax_of
 from micrograd_edu.viz.widgets.controls import menu, slider, text_box
 from micrograd_edu.viz.widgets.explorer import Explorer, Refusal, Scene
@@ -60,8 +60,9 @@ class _NextToken(Explorer):
         order = np.argsort(-logits, kind="stable")
         odds = np.zeros(len(order))  # from the likeliest down
         odds[:top] = softmax_of(logits[order[:top]] / temperature)
-        names = ["".join(labels_of(self._tokeniser.decode([int(t)]))) for t in order[:_SHOWN]]
-        numbers = {"likeliest": f"{names[0]} {odds[0]:.0%}", "tail": f"{odds[_LIKELY:].sum():.0%}"}
+        names = [spelling(self._tokeniser.pieces[token]) for token in order[:_SHOWN]]
+        tail = odds[_LIKELY:].sum()
+        numbers = {"likeliest": f"{names[0]} {_percent(odds[0])}", "tail": _percent(tail)}
         if prompt.endswith(" "):
             message = _(
                 "The prompt ends in a space. A token usually carries its space in front, so the "
@@ -71,21 +72,25 @@ class _NextToken(Explorer):
             message = _("Every token may be drawn. Raise the temperature, and watch the tail grow.")
         else:
             message = _("Only the likeliest tokens are kept, and they share all the probability.")
-        groups = {
-            f"#{_SHOWN + 1}–{_LIKELY}": odds[_SHOWN:_LIKELY],
-            f"#{_LIKELY + 1}–": odds[_LIKELY:],
-        }
+        groups = {f"{_LIKELY - _SHOWN} more": odds[_SHOWN:_LIKELY].sum(), "the rest": tail}
         rows = [(name, share, style.DATA) for name, share in zip(names, odds)]
-        rows += [(name, shares.sum(), style.MUTED) for name, shares in groups.items()]
+        rows += [(name, share, style.MUTED) for name, share in groups.items()]
         return Scene([_bars(rows)], numbers, message)
+
+
+def _percent(share: float) -> str:
+    """Keep 0% for a token that cannot be drawn."""
+    if 0 < share < 0.0095:
+        return f"{share:.1%}" if share >= 0.001 else "<0.1%"
+    return f"{share:.0%}"
 
 
 def _bars(rows: list[tuple[str, Any, str]]) -> Chart:
     marks = []
     for row, (name, share, colour) in enumerate(rows):
         marks.append(box((0, 100 * share), (row - 0.35, row + 0.35), colour))
-        ink, shift = (style.PAPER, -6) if share > 0.65 else (style.INK, 6)  # inside a long bar
-        marks.append(note(f"{name}  {share:.0%}", (100 * share, row), ink, shift=(shift, 0)))
+        ink, shift = (style.PAPER, -6) if share > 0.5 else (style.INK, 6)  # inside a long bar
+        marks.append(note(f"{name}  {_percent(share)}", (100 * share, row), ink, shift=(shift, 0)))
     down = Axis(N_("next token"), (len(rows) - 0.5, -0.5))
     alt = _("The probability of each of the likeliest next tokens, and of the rest together.")
     return Chart(linear_axis(N_("probability, %"), (0, 100)), down, marks, alt, grid=False)

@@ -124,6 +124,8 @@ write_tokeniser = {
     "right": """
         class Coder:
             def __init__(self, merges, pieces=None, cut=None):
+                if any(str in map(type, pair) for pair in merges):
+                    raise ValueError("No bytes.")
                 self.cut = cut or cut_words
                 self.pieces = pieces or [*(bytes([n]) for n in range(256)), *map(b"".join, merges)]
                 self.order = dict(zip(merges, range(len(merges))))
@@ -216,6 +218,8 @@ _HARMLESS = {
     "write_merge": {"a pair has two halves": ["pair[-1]"]},
     "write_tokeniser": {
         "tokens that are a list already": ["tokens = tokens", "without tokens = list(tokens)"],
+        "merges that are a list already": ["merges = merges", "without merges = list(merges)"],
+        "both halves are of one kind": ["isinstance(pair["],
         "only the words of an error differ": ["strays := [self", "strays := [tokens", "(half :="],
         "there is a token for each piece": ["len(self.ids)"],
         "a word may be merged each time that it comes": [" not in known", "if word not in "],

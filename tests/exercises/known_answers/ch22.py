@@ -148,6 +148,8 @@ pick_token = {
         def pick(logits, rng, temperature=1.0, top=None):
             if temperature < 0 or (top is not None and top < 1):
                 raise ValueError("No such temperature or top.")
+            if logits.ndim > 1 or np.isnan(logits.max()):
+                raise ValueError("No such logits.")
             least = np.sort(logits)[::-1][:top][-1]
             noisy = logits + temperature * rng.gumbel(size=len(logits))
             return np.where(logits >= least, noisy, -np.inf).argmax().item()
@@ -204,6 +206,9 @@ write_cache = {
 write_next_logits = {
     "right": """
         def step(model, tokens, caches):
+            in_step = {id(cache) for cache in caches if cache.time == caches[0].time}
+            if len(in_step) != len(model.blocks):
+                raise ValueError("No such caches.")
             numbers = model.embed(np.array([tokens]), start=caches[-1].time).data
             for i, block in enumerate(model.blocks):
                 numbers = block(Tensor(numbers), attend=caches[i]).release()
@@ -270,11 +275,24 @@ _HARMLESS = {
             "bfloat16",
             "ml_dtypes",
             "for path in Path",
-            "moved if sum",
         ],
-        "the same test": ["(TypeError, ValueError)"],
+        "given lines, which test_gpt2 covers on folders of two models": [
+            "lm_head.weight",
+            "found",
+            "if weights.keys()",
+            "count = ",
+            "if count != ",
+            "table",
+            "'config.json').read_bytes",
+            "Path(folder).glob",
+        ],
+        "the same test": ["Error) as error"],
     },
-    "pick_token": {"a slice up to None keeps every token": ["is None else np.argsort"]},
+    "pick_token": {
+        "a slice up to None keeps every token": ["is None else np.argsort"],
+        "a slice refuses a float too": ["isinstance(logits, float)", "isinstance(rng, float)"],
+        "a bare number has no token to get wrong": ["np.ndim(logits) > 1"],
+    },
     "write_cache": {
         _AXIS: ["axis=-2", "(-1, 2)", "shape[2:]"],
         "q, k and v have one shape": ["= k.shape", "= v.shape"],
@@ -285,6 +303,7 @@ _HARMLESS = {
     "write_next_logits": {
         _AXIS: ["x[-1, -1:]", "release()[-1]"],
         "all caches have one time": ["caches[1]", "caches[-1]"],
+        "the first test refuses an empty list": ["caches}) > 1"],
     },
     "generate_with_cache": {
         _AXIS: ["[-1, -1]", "window[-1:]"],

@@ -170,6 +170,8 @@ load_the_adapter = {
             return [zlib.crc32(layer.w.tobytes()) for layer in layers]
 
         def keep(path, model):
+            if any(hasattr(b.up, "a") or hasattr(b.down, "a") for b in model.blocks):
+                raise ValueError("Other adapters.")
             a, b = zip(*((block.qkv.a.data, block.qkv.b.data) for block in model.blocks))
             with open(path, "xb") as file:
                 np.savez(file, a=a, b=b, model=marks(model), version=1)
