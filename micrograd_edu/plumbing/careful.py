@@ -12,6 +12,8 @@ from functools import wraps
 from numbers import Real
 from typing import Any, TypeVar
 
+from micrograd_edu.plumbing.updates import in_place
+
 Class = TypeVar("Class", bound=type)
 
 
@@ -32,7 +34,7 @@ def operands(cls: Class) -> Class:
     """Let the operators of `cls` see only its own nodes and plain numbers.
 
     For anything else, such as a NumPy array or a `Dual`, they return `NotImplemented`, which
-    tells Python to give that operand its turn. And `p -= step` is refused on a parameter.
+    tells Python to give that operand its turn. And `p -= step` is refused where it would be lost.
     """
 
     def guarded(method: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
@@ -47,7 +49,7 @@ def operands(cls: Class) -> Class:
     for op, symbol in {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "pow": "**"}.items():
         for name in (f"__{op}__", f"__r{op}__"):
             setattr(cls, name, guarded(getattr(cls, name)))
-        setattr(cls, f"__i{op}__", _in_place(f"__{op}__", f"{symbol}="))
+        setattr(cls, f"__i{op}__", in_place(f"__{op}__", f"{symbol}="))
     setattr(cls, "_is_parameter", False)  # noqa: B010
     return cls
 
@@ -57,19 +59,6 @@ def mark_parameters(nodes: Iterable[Any]) -> None:
     for node in nodes:
         if hasattr(node, "_is_parameter"):
             node._is_parameter = True
-
-
-def _in_place(method: str, symbol: str) -> Callable[[Any, Any], Any]:
-    def update(self: Any, other: Any) -> Any:
-        # With a node on the right, this builds a graph, as in `total = bias; total += w * x`.
-        if not self._prev and (self.grad or self._is_parameter) and is_number(other):
-            raise RuntimeError(
-                f"{symbol} would make a new Value, and leave the parameter as it is. To change it, "
-                f"write p.data {symbol} ...; for a new node, write q = p {symbol[:-1]} ..."
-            )
-        return getattr(self, method)(other)
-
-    return update
 
 
 def number(data: float, inputs: Sequence[Any], op: str) -> float:

@@ -11,7 +11,8 @@ import numpy as np
 
 from micrograd_edu import nn as scalar
 from micrograd_edu.plumbing import arguments
-from micrograd_edu.plumbing.state import held, held_parameters, matching
+from micrograd_edu.plumbing.careful import warn
+from micrograd_edu.plumbing.state import held, held_parameters, is_leaf, matching
 from micrograd_edu.tensor.engine import Operand, Tensor, as_tensor, operation
 
 __all__ = ["MLP", "Linear", "Module"]
@@ -20,11 +21,11 @@ Seed = int | np.random.Generator | None
 
 
 class _NotesItsTensors(ABCMeta):
-    """Notes where a new model holds tensors. One that comes later is an input, or a result."""
+    """Notes where a new model holds leaves. One that comes later is an input, or a result."""
 
     def __call__(cls, *args: Any, **options: Any) -> Any:
         model = super().__call__(*args, **options)
-        vars(model)["_built_with"] = frozenset(path for path, _ in held(model))
+        vars(model)["_built_with"] = frozenset(path for path, t in held(model) if is_leaf(t))
         return model
 
 
@@ -64,7 +65,13 @@ class Module(metaclass=_NotesItsTensors):
                 f"This state has shapes {shapes}, but this model has {own_shapes}. "
                 "Build the model with the sizes of the one that was saved."
             )
-        for name, p in (own | self._buffers()).items():
+        buffers = self._buffers()
+        if lacking := [name for name in buffers if name not in loaded]:
+            warn(
+                f"This state lacks {', '.join(lacking)}. Earlier releases saved only parameters, "
+                "so those tensors keep their present numbers."
+            )
+        for name, p in (own | buffers).items():
             if name in loaded:
                 p.data = loaded[name].data
 
@@ -72,13 +79,12 @@ class Module(metaclass=_NotesItsTensors):
         return {str(i): p for i, p in enumerate(self.parameters())}
 
     def _buffers(self) -> dict[str, Tensor]:
-        """Return the leaves that the model was built with and does not train, by their paths."""
+        """Return the untrained tensors that began as leaves when the model was built, by path."""
         parameters = set(self.parameters())
         return {
             path: t
             for path, t in held(self)
-            if path in self._built_with and isinstance(t, Tensor)
-            if t.is_leaf and t not in parameters
+            if path in self._built_with and isinstance(t, Tensor) and t not in parameters
         }
 
 

@@ -34,7 +34,7 @@ def test_only_the_runtime_uses_what_a_browser_lacks():
 def test_the_core_draws_nothing_and_the_engine_stands_alone():
     assert libraries_of(*CORE) == {"numpy", "webencodings"}
     graph = grimp.build_graph("micrograd_edu", cache_dir=None)
-    beneath = {"graph.py", "plumbing/careful.py"}
+    beneath = {"graph.py", "plumbing/careful.py", "plumbing/updates.py"}
     assert graph.find_upstream_modules("micrograd_edu.engine") == {
         "micrograd_edu." + name.removesuffix(".py").replace("/", ".") for name in beneath
     }

@@ -5,6 +5,7 @@ import gc
 import json
 import operator
 import pickle
+import textwrap
 import weakref
 from collections import deque
 from dataclasses import dataclass
@@ -111,6 +112,59 @@ def test_an_update_that_would_miss_a_value_is_refused(update):
     assert update(Value(2), 2)._prev[0].data == 2
 
 
+def run_on_values(lines, in_function):
+    """Run `lines` on `ps`, which have gradients, and on `vs`, which do not. Return `out`."""
+    ps, vs = [Value(2), Value(3)], [Value(4), Value(5)]
+    (ps[0] * ps[1]).backward()
+    names = {"ps": ps, "vs": vs, "lr": Value(0.1), "Value": Value}
+    if in_function:
+        lines = f"def f():\n{textwrap.indent(lines, ' ')}\n return out\nout = f()"
+    try:
+        exec(lines, names)
+    finally:
+        assert [v.data for v in ps + vs] == [2, 3, 4, 5]
+    return names["out"].data
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "for p in ps: p -= Value(0.1) * p.grad",
+        "for p in ps:\n p -= lr * p.grad\n p.grad = 0",
+        "p = ps[0]; p += -lr * (p.grad + 0.01 * p) / 2",
+        "for p in ps: p *= Value(0.9)",
+        "for v in vs: v *= 0.9",
+        "for v in vs:\n if v > 0:\n  v /= 2",
+        "for i, (v, p) in enumerate(zip(vs, ps)):\n v *= 0.9\n v += p.grad",
+        "for h in [v * 2 for v in vs]: h += ps[0]",
+        "for v in vs:\n" + " lr + 1\n" * 100 + " v **= 2",
+    ],
+)
+def test_an_update_of_a_value_that_would_be_lost_is_refused(lines, in_function):
+    with pytest.raises(RuntimeError, match=r"p\.data"):
+        run_on_values(lines, in_function)
+
+
+@pytest.mark.parametrize("in_function", [False, True])
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        ("out = Value(0)\nfor v in vs: out += v", 9),
+        ("out = Value(1)\nfor v in vs: out *= 0.5", 0.25),
+        ("out = vs[0]; out *= 3", 12),
+        ("out = ps[0]\nfor v in vs: out += ps[1] * v", 29),
+        ("out = ps[0]; out += Value(3) * vs[0]", 14),  # 3 equals its gradient, by chance
+        ("out = 0\nfor v in vs: v *= 2; out += v", 18),
+        ("for b in ps:\n for v in vs: b += v\n out = b", 12),
+        ("for v in vs:\n while v > 1: v /= 2\n out = v", 0.625),
+        ("for i in range(2): vs2 = list(vs); vs2[i] *= 2\nout = vs2[1]", 10),
+    ],
+)
+def test_an_update_that_builds_a_graph_leaves_the_old_value_alone(lines, expected, in_function):
+    assert run_on_values(lines, in_function) == expected
+
+
 @pytest.mark.parametrize("scalar", [Value, Dual])
 def test_a_scalar_compares_with_a_number_by_its_data(scalar):
     a, b = scalar(1), scalar(1)
@@ -147,11 +201,25 @@ def test_frozen_and_fixed_tensors_survive_a_save(freeze_twin):
 
 def test_a_state_that_was_saved_without_its_frozen_tensors_opens_and_says_so():
     model = Net(0)
-    model.load_state_dict({"0": [1, 2], "1": [[3], [4]], "2": [5]})
+    with pytest.warns(UserWarning, match="lacks fixed"):
+        model.load_state_dict({"0": [1, 2], "1": [[3], [4]], "2": [5]})
     model.gain.requires_grad = False
     with pytest.warns(UserWarning, match="2 of the model's 3"):
-        model.load_state_dict({"0": [[6], [7]], "1": [8]})
+        model.load_state_dict({"0": [[6], [7]], "1": [8], "fixed": [0, 0]})
     assert [p.tolist() for p in model.parameters()] == [[1, 2], [[6], [7]], [8]]
+
+
+def test_a_running_mean_that_joined_the_graph_survives_a_save():
+    class Running(Module):
+        def __init__(self):
+            self.w, self.mean, self.total = Tensor([1, 2], True), Tensor([0, 0]), Tensor([0, 0])
+            self.twice = self.w * 2  # never a leaf, and so no state
+
+    model, twin = Running(), Running()
+    model.mean = 0.5 * model.mean + 0.5 * model.w
+    model.total += model.w
+    twin.load_state_dict(through_json(model.state_dict()))
+    assert twin.state_dict() == {"0": [1, 2], "mean": [0.5, 1], "total": [1, 2]}
 
 
 @dataclass
