@@ -4,7 +4,8 @@ Read `micrograd_edu/engine.py` first, since the recipe is the same. Here an oper
 result and, for each input, a rule: (local slope) * (upstream gradient). `operation` turns the
 rules into the node's `_backward`, so that what arrays add to the recipe is written only once.
 
-You can skip `idioms` and `changes`, which serve people who come from PyTorch, and hold no calculus.
+You can skip `idioms` and `changes`, which serve people who come from PyTorch, and `memory`.
+They hold no calculus.
 """
 
 from __future__ import annotations
@@ -26,7 +27,7 @@ from micrograd_edu.graph import (
     release,
     topological_order,
 )
-from micrograd_edu.tensor import changes, idioms
+from micrograd_edu.tensor import changes, idioms, memory
 from micrograd_edu.tensor.shapes import (
     Array,
     Shape,
@@ -183,6 +184,7 @@ class Tensor(changes.Changeable):
                     node._backward()
         if not retain_graph:
             release(inner)
+        memory.keep_last_gradient(inner)
 
     def detach(self) -> Tensor:
         """Return a copy of the numbers as a new leaf, through which no gradient flows back."""
@@ -584,7 +586,7 @@ class Tensor(changes.Changeable):
     eq, __eq__, __ne__ = idioms.eq, idioms.equals, idioms.differs
     __hash__, __contains__, __format__ = object.__hash__, idioms.contains, idioms.formatted
     argmax, argmin, size, numel = idioms.argmax, idioms.argmin, idioms.size, idioms.numel
-    numpy, tolist, long, contiguous = idioms.numpy, idioms.tolist, idioms.long, idioms.itself
+    numpy, tolist, long, contiguous = idioms.numpy, idioms.tolist, idioms.long, idioms.contiguous
     requires_grad_, __array_function__ = idioms.requires_grad_, idioms.numpy_function
     __iadd__, __isub__ = changes.in_place("+=", "__add__"), changes.in_place("-=", "__sub__")
     __imul__, __ipow__ = changes.in_place("*=", "__mul__"), changes.in_place("**=", "__pow__")

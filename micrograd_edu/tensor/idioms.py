@@ -39,6 +39,11 @@ def takes_dim(function: Function) -> Function:
 
     @wraps(function)
     def renaming(*args: Any, **options: Any) -> Any:
+        if isinstance(options.get("dim"), (tuple, list)) and not options["dim"]:
+            raise ValueError(
+                "An empty dim is every axis to PyTorch's sum, and none to NumPy's. "
+                "Write dim=None for every axis, or axis=() for none."
+            )
         for theirs, ours in ("dim", "axis"), ("keepdim", "keepdims"):
             if theirs in options:
                 if ours in options:
@@ -247,9 +252,9 @@ def long(self: Any) -> Any:
     return plain(self.data.astype(int))
 
 
-def itself(self: Any) -> Any:
-    """Return the tensor as it is, since any layout in memory can be reshaped."""
-    return self
+def contiguous(self: Any) -> Any:
+    """Return the tensor if its numbers lie row by row in memory, and otherwise a copy that does."""
+    return self if self.data.flags.c_contiguous else self.clone()
 
 
 def formatted(self: Any, spec: str) -> str:

@@ -111,6 +111,7 @@ LINES = {
         s.mean(dim=(0, 2))
         s.mean(-1, keepdim=True)
         x.sum(2)
+        x.sum(dim=())
         y.max()
         x.min()
         y.max(dim=1).values
@@ -352,6 +353,16 @@ PROGRAMS = {
         h = w.detach().clone(); h *= 2; [h, w]
 
         flat = c.reshape(-1); flat *= 2; c
+
+        h = c.T.contiguous(); h *= 2; [c, h]
+
+        h = c.contiguous(); h *= 2; c
+
+        h = x.T.contiguous(); h *= 2; h
+
+        c[0], c[1] = c[1], c[0]; c
+
+        c[[0, 0]] += 1; c
     """,
     "a change before the pass": """
         loss = (w * w).sum(); w.data -= 1; loss  # means: (w * w).sum()

@@ -43,6 +43,7 @@ REFUSED = {
     ".clamp": "no attribute 'clamp'",
     "x.max(1)[0]": "max(dim=...)",
     "x.max(1).values": "no attribute 'values'",
+    "dim=()": "dim=None",
     "x.max(y)": "Name an axis",
     "s[0, :, [": "two steps",
     "s[0, ..., [": "two steps",

@@ -200,6 +200,27 @@ def test_a_dropped_graph_is_freed_without_the_garbage_collector(backward):
         gc.enable()
 
 
+def test_one_array_outlives_a_graph_and_goes_with_the_next_pass_or_the_leaf(monkeypatch):
+    def step(w):
+        hidden = [w * 2]
+        for _ in range(3):
+            hidden.append(hidden[-1].tanh())
+        hidden[-1].sum().backward()
+        return [weakref.ref(array) for h in hidden for array in (h.data, h._grad)]
+
+    def alive(arrays):
+        return sum(array() is not None for array in arrays)
+
+    w = leaf(np.ones(5000))
+    first, second = step(w), step(w)
+    assert (alive(first), alive(second)) == (0, 1)
+    del w
+    assert alive(second) == 0
+    monkeypatch.setattr("micrograd_edu.tensor.memory.LIMIT", 300_000)
+    w = leaf(np.ones(5000))
+    assert alive(step(w)) == 0
+
+
 def test_a_long_chain_runs_and_is_freed():
     x = total = leaf(1)
     for _ in range(20_000):
