@@ -100,11 +100,24 @@ class time_limit:
 
     def _count(self, kind: Callable[[FrameType], bool]) -> int:
         """Count the frames of one `kind` that the guarded thread is in."""
-        frame, count = sys._current_frames().get(self._thread), 0
+        frame, count = _running_in(self._thread), 0
         while frame is not None:
             count += kind(frame)
             frame = frame.f_back
         return count
+
+
+def _running_in(thread: int) -> FrameType | None:
+    if thread == threading.get_ident():
+        return sys._getframe()
+    # Python 3.11.7 locks its list of threads here, and a collection under that lock can deadlock.
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        return sys._current_frames().get(thread)
+    finally:
+        if collects:
+            gc.enable()
 
 
 def _is_importing(frame: FrameType) -> bool:

@@ -1,6 +1,8 @@
 import gc
 import io
 import pdb
+import subprocess
+import sys
 import threading
 import time
 import traceback
@@ -185,3 +187,31 @@ def test_collecting_other_codes_objects_does_not_count():
             gc.collect()
             time.sleep(0.03)
     assert others and not limit.expired
+
+
+LITTERING = """
+import gc, time
+from micrograd_edu.runtime import time_limit
+
+class Litter:
+    def __init__(self):
+        self.cycle = self
+    def __del__(self):
+        time.sleep(0.001)  # the last watchdog ends meanwhile
+
+def at_depth(n):
+    if n:
+        return at_depth(n - 1)
+    with time_limit(5):
+        pass
+
+for threshold in range(200):
+    gc.set_threshold(threshold % 40 + 1)
+    Litter()
+    at_depth(3)
+"""
+
+
+@pytest.mark.repeat
+def test_a_garbage_collection_as_a_limit_begins_does_not_deadlock():
+    subprocess.run([sys.executable, "-c", LITTERING], check=True, timeout=120)
