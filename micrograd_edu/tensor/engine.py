@@ -15,7 +15,7 @@ import math
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from numbers import Real
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, Literal, NoReturn, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -192,9 +192,9 @@ class Tensor(changes.Changeable):
         out._original = weakref.ref(self)
         return out
 
-    def clone(self) -> Tensor:
-        """Return a copy of the numbers that stays in the graph."""
-        return operation("clone", self.data.copy(), (self, lambda grad: grad))
+    def clone(self, *, order: Literal["K", "C"] = "K") -> Tensor:
+        """Return a copy that stays in the graph, laid out in memory as `order` tells NumPy."""
+        return operation("clone", self.data.copy(order), (self, lambda grad: grad))
 
     def item(self) -> float:
         """Return the only element as a Python float."""

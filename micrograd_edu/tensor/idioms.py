@@ -254,7 +254,7 @@ def long(self: Any) -> Any:
 
 def contiguous(self: Any) -> Any:
     """Return the tensor if its numbers lie row by row in memory, and otherwise a copy that does."""
-    return self if self.data.flags.c_contiguous else self.clone()
+    return self if self.data.flags.c_contiguous else self.clone(order="C")
 
 
 def formatted(self: Any, spec: str) -> str:

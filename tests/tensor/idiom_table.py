@@ -358,6 +358,8 @@ PROGRAMS = {
 
         h = c.contiguous(); h *= 2; c
 
+        h = c.T.clone(); r = h.reshape(-1); r *= 2; h
+
         h = x.T.contiguous(); h *= 2; h
 
         c[0], c[1] = c[1], c[0]; c
