@@ -1,5 +1,7 @@
 """`taught` is the one copy of the engine that the exercises build."""
 
+from operator import iadd, imul, isub, itruediv
+
 import pytest
 
 from micrograd_edu import taught
@@ -42,6 +44,17 @@ def test_descend_steps_each_parameter_once_however_they_are_given():
     w = Value(1.0)
     training.descend(lambda: w * w, iter([w, w]), 0.25, 2)
     assert w.data == 0.25
+
+
+@pytest.mark.parametrize("update", [isub, iadd, imul, itruediv])
+def test_a_step_that_would_miss_its_parameter_is_refused(update):
+    w = Value(2.0)
+    (w * w).backward()
+    with pytest.raises(TypeError, match=r"change its \.data"):
+        update(w, 0.1 * w.grad)
+    for node, other in (w, Value(4.0)), (Value(2.0), 4.0), (w * 1, 4.0):
+        assert update(node, other).data == update(2.0, 4.0)
+    assert w.data == 2
 
 
 def test_a_gradient_that_is_not_a_number_fails_the_check():

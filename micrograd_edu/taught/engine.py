@@ -3,6 +3,12 @@
 import math
 
 
+def unless_parameter(node, other):
+    if not node._prev and node.grad != 0 and not isinstance(other, Value):
+        raise TypeError("That would make a new node. To change a parameter, change its .data.")
+    return node
+
+
 class Value:
     def __init__(self, data, inputs=(), op="", label=""):
         self.data = data
@@ -116,6 +122,18 @@ class Value:
 
     def __rtruediv__(self, other):
         return Value(other) / self
+
+    def __iadd__(self, other):
+        return unless_parameter(self, other) + other
+
+    def __isub__(self, other):
+        return unless_parameter(self, other) - other
+
+    def __imul__(self, other):
+        return unless_parameter(self, other) * other
+
+    def __itruediv__(self, other):
+        return unless_parameter(self, other) / other
 
 
 def topological_order(root):

@@ -1,31 +1,35 @@
 """Optimisers, and the loop that drives them."""
 
-import warnings
-
 import numpy as np
 
 
-class Steps:  # speaks up if nobody loops over it
-    def __init__(self, losses):
-        self.losses, self.started = losses, False
+def must_loop(losses, optimiser):  # until the loop starts, reading a parameter is an error
+    kept = getattr(optimiser, "__dict__", {}).values()
+    items = [p for x in kept if isinstance(x, (list, tuple, set, dict)) for p in x]
+    kinds = {p: getattr(p, "_kind", type(p)) for p in items if hasattr(p, "_prev")}
 
-    def __iter__(self):
-        return self
+    def unlock():
+        for p, kind in kinds.items():
+            p.__class__ = kind
 
-    def __next__(self):
-        self.started = True
-        return next(self.losses)
+    def refuse(*args):
+        unlock()
+        raise RuntimeError("fit(...) has trained nothing. Loop over it, as list(fit(...)) does.")
 
-    def __repr__(self):
-        return "<fit(...) trains only while you loop over it, as list(fit(...)) does>"
+    def fit_steps():
+        unlock()
+        yield from losses
 
-    def __del__(self):
-        if not self.started:
-            warnings.warn(f"Nothing was trained: {self}", stacklevel=2)
+    locked = {"data": property(refuse, refuse), "__reduce_ex__": refuse, "__slots__": ()}
+    for p, kind in kinds.items():
+        p.__class__ = type(kind.__name__, (kind,), {**locked, "_kind": kind})
+    return fit_steps()
 
 
 def distinct_leaves(parameters):
     parameters = list(dict.fromkeys(parameters))
+    if not parameters:
+        raise ValueError("There are no parameters to train. Was a generator of them used up?")
     if any(p._prev for p in parameters):
         raise ValueError("A parameter must be a leaf. Compute its array first, and wrap it last.")
     return parameters
@@ -40,7 +44,7 @@ def fit(optimiser, compute_loss, steps):
             optimiser.step()
             yield float(loss.data)
 
-    return Steps(losses())
+    return must_loop(losses(), optimiser)
 
 
 class Momentum:

@@ -13,6 +13,11 @@ def spent():
 
 
 class Guards:  # errors, where a result would be wrong in silence
+    def __new__(cls, data=0, *args, **kwargs):  # against None, which NumPy would turn into nan
+        if np.asarray(data).dtype.kind not in "biuf":
+            raise TypeError("A tensor holds real numbers. Convert the data to floats first.")
+        return super().__new__(cls)
+
     def _leaves(self):  # a snapshot of the inputs that are leaves
         return [x.data.tobytes() for x in self._prev if not x._prev]
 
@@ -20,8 +25,11 @@ class Guards:  # errors, where a result would be wrong in silence
         if self.data.size != 1:
             raise ValueError("backward() starts from one number. Take a sum or a mean first.")
         self._use(self)
-        if any(node._seen != node._leaves() for node in topological_order(self)):
-            raise RuntimeError("A leaf changed after it was used. Redo the whole forward pass.")
+        for node in topological_order(self):
+            if node._seen != node._leaves():
+                raise RuntimeError("A leaf changed after it was used. Redo the whole forward pass.")
+            if getattr(node.grad, "shape", ()) not in ((), node.data.shape):
+                raise ValueError("A tensor's .data and .grad differ in shape. Make a new tensor.")
 
     def _refuse(self, *args, **kwargs):  # against t == 3, if t, and np.argmax(t)
         raise TypeError("A tensor is a node. Use its .data to compare, to test or to call NumPy.")
@@ -56,7 +64,8 @@ class Guards:  # errors, where a result would be wrong in silence
             raise TypeError("Every tensor gets a gradient. Keep this one out of the optimiser.")
 
     def __getstate__(self):  # against deepcopy(h), whose closure would still serve h
-        return {**vars(self), "_backward": spent} if self._prev else vars(self)
+        state = {**vars(self), "grad": np.copy(self.grad)}
+        return {**state, "_backward": spent} if self._prev else state
 
     def __iter__(self):
         return (self[i] for i in range(len(self.data)))
@@ -66,6 +75,20 @@ class Guards:  # errors, where a result would be wrong in silence
     __iadd__, __isub__, __imul__ = map(_in_place, ["__add__", "__sub__", "__mul__"])
     __itruediv__, __ipow__, __imatmul__ = map(_in_place, ["__truediv__", "__pow__", "__matmul__"])
     __hash__, requires_grad = object.__hash__, property(fset=_freeze)
+
+
+def piled_up(stack, w):  # stack @ w. One tall product is faster than many small ones
+    rows = stack.data.reshape(-1, stack.data.shape[-1])
+    shape = *stack.data.shape[:-1], w.data.shape[1]
+    out = Tensor((rows @ w.data).reshape(shape), (stack, w), "@")
+
+    def _backward():
+        grad = out.grad.reshape(-1, shape[-1])
+        stack.grad += (grad @ w.data.T).reshape(stack.data.shape)
+        w.grad += rows.T @ grad
+
+    out._backward = _backward
+    return out
 
 
 def safe_index(index):  # a copy, since the caller may change it before the backward pass
@@ -157,6 +180,8 @@ class Tensor(Guards):
         other = other if isinstance(other, Tensor) else Tensor(other)
         if self.data.ndim < 2 or other.data.ndim < 2:
             raise ValueError("@ takes no vectors. Make a column with reshape(-1, 1), or a row.")
+        if self.data.ndim > 2 and other.data.ndim == 2:
+            return piled_up(self, other)
         out = Tensor(self.data @ other.data, (self, other), "@")
 
         def _backward():

@@ -35,7 +35,7 @@ TRAINED_BY = {
 WATCH = """
 import sys
 ran = globals().get("ran", set())
-TRAINS = "descend", "train", "__next__"  # the last is a step of `fit`
+TRAINS = "descend", "train", "fit_steps"  # the last is a step of `fit`
 def note(frame, event, _, left=[]):
     code = frame.f_code
     if left:

@@ -1,8 +1,9 @@
 """On the taught `Tensor`, an idiom gives PyTorch's result or an error, and memory stays flat."""
 
 import gc
+import pickle
 import weakref
-from copy import deepcopy
+from copy import copy, deepcopy
 from itertools import product
 from types import SimpleNamespace
 
@@ -64,11 +65,36 @@ def test_every_mix_of_indices_means_what_it_does_in_pytorch_or_is_refused():
 
 def test_only_the_copy_of_a_leaf_takes_a_gradient():
     w = Tensor([1.0, 2.0])
-    copy = deepcopy(w)
-    (copy * copy).sum().backward()
-    assert (copy.grad.tolist(), w.grad.tolist()) == ([2, 4], [0, 0])
+    twin = deepcopy(w)
+    (twin * twin).sum().backward()
+    assert (twin.grad.tolist(), w.grad.tolist()) == ([2, 4], [0, 0])
     with pytest.raises(RuntimeError, match="spent"):
         deepcopy(w * 2).sum().backward()
+
+
+@pytest.mark.parametrize("data", [None, [1.0, None], "1", np.array([1j])])
+def test_what_is_no_real_number_is_refused(data):
+    with pytest.raises(TypeError, match="real numbers"):
+        Tensor([1.0, 2.0]) * data
+
+
+def test_a_shallow_copy_has_a_gradient_of_its_own():
+    w = Tensor([1.0, 2.0])
+    copy(w).sum().backward()
+    assert w.grad.tolist() == [0, 0]
+
+
+def test_data_of_another_shape_than_its_gradient_is_refused():
+    w = Tensor([1.0, 2.0])
+    w.data = np.array([3.0])
+    with pytest.raises(ValueError, match="differ in shape"):
+        (w * w).sum().backward()
+
+
+@pytest.mark.parametrize("optimiser", [optim.Momentum, optim.Adam])
+def test_an_optimiser_with_nothing_to_train_is_refused(optimiser):
+    with pytest.raises(ValueError, match="no parameters"):
+        optimiser(iter([]), 0.1)
 
 
 def test_a_parameter_outlives_an_update_that_missed_it():
@@ -84,6 +110,36 @@ def test_a_weight_transposed_outside_the_loop_is_refused():
     turned = w.transpose(0, 1)
     with pytest.raises(RuntimeError, match="forward pass"):
         list(optim.fit(sgd([w], 0.1), turned.sum, 2))
+
+
+@pytest.mark.parametrize("use", [repr, deepcopy, pickle.dumps, Tensor.sum, lambda w: w.data])
+@pytest.mark.parametrize("held", [True, False])
+def test_a_fit_that_nobody_loops_over_is_an_error_at_the_next_use_of_a_parameter(use, held):
+    w, b = Tensor([1.0]), Tensor([2.0])
+    losses = optim.fit(optim.Adam([w, b], 0.1), w.sum, 2)
+    if not held:
+        del losses
+    with pytest.raises(RuntimeError, match="trained nothing"):
+        use(w)
+    assert (type(w), w.data, b.data) == (Tensor, 1, 2)
+
+
+def test_two_fits_can_be_made_first_and_looped_over_later():
+    w = Tensor([1.0])
+    first, second = (optim.fit(sgd([w], lr), w.sum, 1) for lr in (0.5, 0.25))
+    assert ([*first, *second], w.data, type(w)) == ([1, 0.5], 0.25, Tensor)
+
+
+@pytest.mark.parametrize("shape", [(2, 3, 4), (2, 1, 3, 4), (0, 3, 4)])
+def test_a_stack_times_one_matrix_equals_the_product_with_a_stack_of_one(shape):
+    rng, results = np.random.default_rng(0), []
+    numbers, weights = rng.normal(size=shape), rng.normal(size=(4, 5))
+    for to in (4, 5), (1, 4, 5):
+        x, w = Tensor(numbers), Tensor(weights)
+        (out := x @ w.reshape(to)).tanh().sum().backward()
+        results.append([out.data, x.grad, w.grad])
+    for piled, stacked in zip(*results):
+        np.testing.assert_allclose(piled, stacked, strict=True)
 
 
 @pytest.mark.parametrize("finish", [Tensor.release, Tensor.backward])

@@ -1,9 +1,12 @@
 """Exercises of chapter 08: a loss, the training loop, and the learning rate."""
 
+import math
+from itertools import product
 from typing import Any
 
 from micrograd_edu.checking import Spec, Wrong, cell
 from micrograd_edu.checking.comparing import as_number, close
+from micrograd_edu.checking.rebinding import with_methods
 from micrograd_edu.mistakes import Mistake
 from micrograd_edu.runtime.i18n import N_, _
 
@@ -219,6 +222,66 @@ class WriteLoop(Spec):
             raise NotImplementedError  # replace this line
 
         return my_descend
+
+
+class GuardParameters(Spec):
+    difficulty, minutes = 1, 3
+    builds = ("Value.__iadd__", "Value.__isub__", "Value.__imul__", "Value.__itruediv__")
+    hints = (
+        N_("A leaf has an empty `_prev`. A plain number is anything that is not a `Value`."),
+        N_("Join the three tests with `and`. If all hold, `raise TypeError(...)` in your words."),
+    )
+
+    def judge(self, answer: Any, engine: Any) -> None:
+        names = (piece.removeprefix("Value.") for piece in self.builds)
+        value = with_methods(engine, **dict(zip(names, answer)))
+        for case in product("-+*/", (True, False), (4, -0.5, 0), ("0.5", "2", "Value(2)")):
+            self._try(value, *case)
+
+    def _try(self, value: Any, op: str, is_leaf: bool, grad: float, other: str) -> None:
+        start = "Value(6)" if is_leaf else "Value(2) * 3"
+        code = f"p = {start}; p.grad = {grad}; p {op}= {other}"
+        old = value(6) if is_leaf else value(6, (value(2), value(3)), "*")
+        old.grad, names = grad, {"Value": value, "p": old}
+        is_step = is_leaf and grad != 0 and other != "Value(2)"
+        try:
+            exec(f"p {op}= {other}", names)
+        except TypeError as error:
+            if is_step:
+                return
+            if "unsupported operand" in str(error):
+                message = _("`unless_parameter` has to end by returning `node`.")
+                raise Wrong(Mistake.NOT_AS_ASKED, message) from None
+            message = _("`{code}` is refused. Raise the error only where all three tests hold.")
+            raise Wrong(Mistake.NOT_AS_ASKED, message.format(code=code)) from None
+        if is_step:
+            message = _("`{code}` raised no `TypeError`, so the step would be lost in silence.")
+            raise Wrong(Mistake.REBINDS_NAME, message.format(code=code))
+        want = eval(f"6 {op} {other}", {"Value": float})
+        if old.data != 6 or not close(getattr(names["p"], "data", math.nan), want):
+            message = _(
+                "`{code}` should make a new node of {want:g}, and leave the old one as it is."
+            )
+            raise Wrong(Mistake.NOT_AS_ASKED, message.format(code=code, want=want))
+
+    @cell
+    def stub(self):
+        def unless_parameter(node, other):
+            raise NotImplementedError  # replace this line
+
+        def my_iadd(self, other):
+            return unless_parameter(self, other) + other
+
+        def my_isub(self, other):
+            raise NotImplementedError  # and this one
+
+        def my_imul(self, other):
+            return unless_parameter(self, other) * other
+
+        def my_idiv(self, other):
+            return unless_parameter(self, other) / other
+
+        return [my_iadd, my_isub, my_imul, my_idiv]
 
 
 class FindBounce(Spec):

@@ -6,7 +6,7 @@
 # mypy: disable-error-code="name-defined"
 
 from collections.abc import Iterator
-from copy import deepcopy
+from copy import copy, deepcopy
 from functools import partial
 from itertools import combinations
 from typing import Any, NoReturn
@@ -145,6 +145,11 @@ class WriteTensor(Spec):
         stale = "out = Tensor(4, (Tensor(3, (t,)),)); t.data {}= 1; out.backward()"
         judge_guards(RuntimeError, *map(stale.format, "+-"), **names)
         judge_guards(RuntimeError, "deepcopy(Tensor(3, (t,))).backward()", **names)
+        judge_guards(TypeError, "Tensor(None)", "Tensor(['1'])", **names)
+        judge_guards(ValueError, "a = Tensor([1, 2]); a.data = np.ones(1); a.backward()", **names)
+        old, new = names["t"].grad, copy(names["t"]).grad
+        if new is old or not same(new, old):
+            raise guard_missing("copy(t).grad += 1")
         inner = "g = h = Tensor(3, (t,)); "
         for code in [
             *(f"{inner}h {op}= 1; assert h._op == '{op}'; h + 1" for op in ops.values()),
@@ -169,6 +174,11 @@ class WriteTensor(Spec):
             raise RuntimeError("This node's closure is spent. Add the losses up, or compute it afresh.")
 
         class Guards:  # errors, where a result would be wrong in silence
+            def __new__(cls, data=0, *args, **kwargs):  # against None, which NumPy would turn into nan
+                if np.asarray(data).dtype.kind not in "biuf":
+                    raise TypeError("A tensor holds real numbers. Convert the data to floats first.")
+                return super().__new__(cls)
+
             def _leaves(self):  # a snapshot of the inputs that are leaves
                 return [x.data.tobytes() for x in self._prev if not x._prev]
 
@@ -176,8 +186,11 @@ class WriteTensor(Spec):
                 if self.data.size != 1:
                     raise ValueError("backward() starts from one number. Take a sum or a mean first.")
                 self._use(self)
-                if any(node._seen != node._leaves() for node in topological_order(self)):
-                    raise RuntimeError("A leaf changed after it was used. Redo the whole forward pass.")
+                for node in topological_order(self):
+                    if node._seen != node._leaves():
+                        raise RuntimeError("A leaf changed after it was used. Redo the whole forward pass.")
+                    if getattr(node.grad, "shape", ()) not in ((), node.data.shape):
+                        raise ValueError("A tensor's .data and .grad differ in shape. Make a new tensor.")
 
             def _refuse(self, *args, **kwargs):  # against t == 3, if t, and np.argmax(t)
                 raise TypeError("A tensor is a node. Use its .data to compare, to test or to call NumPy.")
@@ -212,7 +225,8 @@ class WriteTensor(Spec):
                     raise TypeError("Every tensor gets a gradient. Keep this one out of the optimiser.")
 
             def __getstate__(self):  # against deepcopy(h), whose closure would still serve h
-                return {**vars(self), "_backward": spent} if self._prev else vars(self)
+                state = {**vars(self), "grad": np.copy(self.grad)}
+                return {**state, "_backward": spent} if self._prev else state
 
             def __iter__(self):
                 return (self[i] for i in range(len(self.data)))

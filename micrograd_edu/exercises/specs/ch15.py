@@ -1,8 +1,8 @@
 """Exercises of chapter 15: cross-entropy, a layer, two optimisers and the training loop."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import deepcopy
 from functools import partial
 from itertools import islice
 from numbers import Real
@@ -15,7 +15,7 @@ from micrograd_edu.checking import Spec, Wrong, cell
 from micrograd_edu.checking.arrays import as_array, is_loss, leaf, same, shown
 from micrograd_edu.checking.comparing import as_number, close
 from micrograd_edu.checking.gradients import judge_function, judge_gradients, tensor_from
-from micrograd_edu.checking.guards import guard_missing, judge_guards
+from micrograd_edu.checking.guards import guard_missing, judge_guards, raises
 from micrograd_edu.checking.layers import judge_dice, judge_parameters, leaves_of
 from micrograd_edu.checking.rebinding import functions_in, names_read
 from micrograd_edu.checking.slips import Slip, compare
@@ -327,47 +327,49 @@ class WriteFit(Spec):
         if not same(losses, [64, 16, 4]):
             message = _("The steps are right, but the losses were 64, 16 and 4. You yielded {got}.")
             raise Wrong(Mistake.NOT_AS_ASKED, message.format(got=shown(losses)))
-        with warnings.catch_warnings(record=True) as caught:
-            warnings.simplefilter("always")
-            list(answer(optimiser, compute_loss, 1))
-            if any("Nothing was trained" in str(warning.message) for warning in caught):
+        optimiser.parameters = [w]
+        names = {"fit": partial(answer, optimiser, compute_loss), "w": w, "deepcopy": deepcopy}
+        for use in "w.data", "w.data = w.grad", "deepcopy(w)":
+            if not raises(RuntimeError, f"losses = fit(3); {use}", names):
+                raise guard_missing(f"losses = fit(...); {use}")
+            if raises(Exception, "w.data; fit(1); list(fit(1)); w.data", names):
                 message = _(
-                    "`Steps` warns that nothing was trained, even after a loop. Here it is, "
-                    "untouched:"
+                    "The guard still refuses a parameter after its error, or after a loop. Here "
+                    "it is, untouched:"
                 )
                 raise Wrong(Mistake.GUARD_MISSING, message)
-            caught.clear()
-            answer(optimiser, compute_loss, 3)
-        if not caught:
-            raise guard_missing("fit(optimiser, compute_loss, 3)  # with no loop")
 
     @cell
     def stub(self):
-        import warnings
+        def must_loop(losses, optimiser):  # until the loop starts, reading a parameter is an error
+            kept = getattr(optimiser, "__dict__", {}).values()
+            items = [p for x in kept if isinstance(x, (list, tuple, set, dict)) for p in x]
+            kinds = {p: getattr(p, "_kind", type(p)) for p in items if hasattr(p, "_prev")}
 
-        class Steps:  # speaks up if nobody loops over it
-            def __init__(self, losses):
-                self.losses, self.started = losses, False
+            def unlock():
+                for p, kind in kinds.items():
+                    p.__class__ = kind
 
-            def __iter__(self):
-                return self
+            def refuse(*args):
+                unlock()
+                raise RuntimeError(
+                    "fit(...) has trained nothing. Loop over it, as list(fit(...)) does."
+                )
 
-            def __next__(self):
-                self.started = True
-                return next(self.losses)
+            def fit_steps():
+                unlock()
+                yield from losses
 
-            def __repr__(self):
-                return "<fit(...) trains only while you loop over it, as list(fit(...)) does>"
-
-            def __del__(self):
-                if not self.started:
-                    warnings.warn(f"Nothing was trained: {self}", stacklevel=2)
+            locked = {"data": property(refuse, refuse), "__reduce_ex__": refuse, "__slots__": ()}
+            for p, kind in kinds.items():
+                p.__class__ = type(kind.__name__, (kind,), {**locked, "_kind": kind})
+            return fit_steps()
 
         def my_fit(optimiser, compute_loss, steps):
             def losses():
                 raise NotImplementedError
 
-            return Steps(losses())
+            return must_loop(losses(), optimiser)
 
         return my_fit
 
@@ -448,7 +450,8 @@ def _judge_moves(make: Any, engine: Any, right: Any, slips: list[Slip]) -> None:
 
 def _judge_in_use(make: Any, engine: Any, want: Any) -> None:
     """Try a right optimiser as training will: with a falling rate, and with mixed shapes."""
-    if not same(_moves(make, engine, slowing=0.5), want) or not hasattr(make([], _RATE), "lr"):
+    has_rate = hasattr(make([leaf(engine, [0.0])], _RATE), "lr")
+    if not same(_moves(make, engine, slowing=0.5), want) or not has_rate:
         message = _(
             "Training lowers `optimiser.lr` as it goes. Keep the rate under that name, and "
             "multiply by it last, in every step."
@@ -461,7 +464,8 @@ def _judge_in_use(make: Any, engine: Any, want: Any) -> None:
     optimiser.step()
     if not same(tied.data, [-_RATE]):
         raise guard_missing("parameters = [w, w]")
-    judge_guards(ValueError, "Optimiser([w * 2], 0.1)", Optimiser=make, w=tied)
+    lines = "Optimiser([w, w * 2], 0.1)", "Optimiser([], 0.1)"
+    judge_guards(ValueError, *lines, Optimiser=make, w=tied)
 
 
 def _momentum(keep: float = 0.9, new: float = 1, shared: bool = False, late: bool = False) -> Any:
@@ -529,6 +533,10 @@ class WriteMomentum(Spec):
     def stub(self):
         def distinct_leaves(parameters):
             parameters = list(dict.fromkeys(parameters))
+            if not parameters:
+                raise ValueError(
+                    "There are no parameters to train. Was a generator of them used up?"
+                )
             if any(p._prev for p in parameters):
                 raise ValueError(
                     "A parameter must be a leaf. Compute its array first, and wrap it last."
@@ -598,6 +606,10 @@ class WriteAdam(Spec):
     def stub(self):
         def distinct_leaves(parameters):
             parameters = list(dict.fromkeys(parameters))
+            if not parameters:
+                raise ValueError(
+                    "There are no parameters to train. Was a generator of them used up?"
+                )
             if any(p._prev for p in parameters):
                 raise ValueError(
                     "A parameter must be a leaf. Compute its array first, and wrap it last."

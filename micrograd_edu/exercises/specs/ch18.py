@@ -120,6 +120,7 @@ class StackedMatmul(Spec):
             ((2, 2, 2), (2, 2, 2)),
             ((2, 1, 2, 3), (2, 1, 3, 1)),
             ((2, 2, 3), (3, 1)),
+            ((2, 1, 2, 3), (3, 4)),
             ((1, 3), (2, 3, 2)),
             ((2, 2, 1, 2), (2, 1, 2, 3)),
         ]
@@ -132,10 +133,25 @@ class StackedMatmul(Spec):
 
     @cell
     def stub(self):
+        def piled_up(stack, w):  # stack @ w. One tall product is faster than many small ones
+            rows = stack.data.reshape(-1, stack.data.shape[-1])
+            shape = *stack.data.shape[:-1], w.data.shape[1]
+            out = Tensor((rows @ w.data).reshape(shape), (stack, w), "@")
+
+            def _backward():
+                grad = out.grad.reshape(-1, shape[-1])
+                stack.grad += (grad @ w.data.T).reshape(stack.data.shape)
+                w.grad += rows.T @ grad
+
+            out._backward = _backward
+            return out
+
         def my_matmul(self, other):
             other = other if isinstance(other, Tensor) else Tensor(other)
             if self.data.ndim < 2 or other.data.ndim < 2:
                 raise ValueError("@ takes no vectors. Make a column with reshape(-1, 1), or a row.")
+            if self.data.ndim > 2 and other.data.ndim == 2:
+                return piled_up(self, other)
             raise NotImplementedError
 
         return my_matmul

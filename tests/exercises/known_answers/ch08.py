@@ -55,6 +55,15 @@ write_loop = {
     "unexplained": {"range(steps)": "range(steps - 1)"},
 }
 
+guard_parameters = {
+    "right": {"not isinstance(other, Value)": "isinstance(other, (int, float))"},
+    "rebinds-name": {"node.grad != 0": "node.grad > 0"},
+    "not-as-asked: every leaf": {" and node.grad != 0": ""},
+    "not-as-asked: every sum": {" and not isinstance(other, Value)": ""},
+    "not-as-asked: nothing returned": {"return node": ""},
+    "not-as-asked: wrong operator": {"other) * other": "other) + other"},
+}
+
 find_bounce = {
     "right": "2 / 10",
     "wrong-rate: not positive": "0",

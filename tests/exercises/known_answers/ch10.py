@@ -112,7 +112,8 @@ write_train = {
         my_train
     """,
     "not-written-yet": {"p.grad = 0.0": "model.zero_grad()"},
-    "loop-order": {"p.data -=": "p -="},
+    "loop-order": {"loss.backward()": ""},
+    "crashed: the guard of chapter 08": {"p.data -=": "p -="},
     "wrong-batches: wrong steps": {"range(epochs)": "range(1)"},
     "wrong-batches: not shuffled": {
         "step = 0": "step, plan = 0, list(batches(xs, ys, size))",

@@ -22,7 +22,7 @@ write_tensor = {
     "guard-missing: no check": {"self._check()": ""},
     "guard-missing: too strict": {"if not (self._prev or ": "if not (self._prev and "},
     "not-spent: by release": {
-        "for node in topological_order(self):": "for node in topological_order(self)[:-1]:",
+        "if node._prev:": "if node._prev and node is not self:",
         "self.release()": "self.release()\nself._backward = spent",
     },
     "guard-missing: a second name": {"self._use(*self._prev)": "self._leaves()"},
@@ -394,6 +394,8 @@ _HARMLESS = {
         "the root's gradient is still 0": ["self.grad += np.ones"],
         "inputs come as a tuple or a list": ["self._prev = inputs"],
         "asking for `base` only saves time": ["if np.may_share"],
+        "the order of two tests is free": ["(node.data.shape, ())", "moved if getattr(node.grad"],
+        "any number serves where a copy is made without data": ["__new__(cls, data="],
         "sharing is mutual": ["may_share_memory(x.data, self.data)"],
         "a leaf that is refused twice gives no wrong number": ["_replaced = ", "_replaced += "],
     },

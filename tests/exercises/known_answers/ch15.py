@@ -130,8 +130,8 @@ write_fit = {
 
         run
     """,
-    "guard-missing: always warns": {"self.started = True": ""},
-    "not-as-asked: not yielded": {"yield": "return"},
+    "guard-missing: stays locked": {"unlock()\nraise": "raise"},
+    "not-as-asked: not yielded": {"yield float": "return float"},
     "loop-order: wrong calls": {"loss.data": "compute_loss().data"},
     "node-for-number": {"float(loss.data)": "loss"},
     "loop-order: no step": {"optimiser.step()": "optimiser.step"},
@@ -145,7 +145,7 @@ write_momentum = {
     "right": """
         class Ball:
             def __init__(self, parameters, lr, momentum=0.9):
-                if any(p._prev for p in parameters):
+                if not parameters or any(p._prev for p in parameters):
                     raise ValueError("Leaves only.")
                 self.lr, self.keep = lr, momentum
                 self.speeds = {p: np.zeros_like(p.data) for p in parameters}
@@ -188,7 +188,7 @@ write_adam = {
     "right": """
         class Scaled:
             def __init__(self, parameters, lr):
-                if any(p._prev for p in parameters):
+                if not parameters or any(p._prev for p in parameters):
                     raise ValueError("Leaves only.")
                 self.lr, self.t, self.state = lr, 0, dict.fromkeys(parameters, (0, 0))
 
@@ -279,8 +279,8 @@ _HARMLESS = {
         "parameters may come in any order": ["[self.b, self.w]"],
     },
     "write_fit": {
-        "any count above 0 is true": ["self.started += True"],
-        "the warning only names another line": ["warnings.warn"],
+        "the order of the kinds is free": ["isinstance(x, ("],
+        "the name of the class is only a caption": ["type(losses.__name__"],
     },
     "write_momentum": _OPTIMISER,
     "write_adam": {

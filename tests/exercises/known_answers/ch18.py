@@ -184,7 +184,23 @@ _HARMLESS = {
     "average_the_past": {_AXIS: ["axis=-1"]},
     "stacked_matmul": {
         _SHAPE: ["grad.ndim", "grad.shape"],
-        "the closure knows which input is which": ["(other, self)"],
+        "the closure knows which input is which": ["(other, self)", "(w, stack)"],
+        "the shortcut only saves time": [
+            *(
+                f"{test} and other.data.ndim == 2:"
+                for test in ("ndim > -2", "ndim >= 2", "size > 2")
+            ),
+            *(
+                f"{test} and other.data.ndim == 2:"
+                for test in ("< 2", "> 1", "> 3", "other.data.ndim > 2")
+            ),
+            *(f"> 2 and {test}:" for test in ("other.data.ndim == -2", "other.data.ndim == 1")),
+            *(f"> 2 and {test}:" for test in ("other.data.size == 2", "self.data.ndim == 2")),
+            "if other.data.ndim == 2:",
+            "return piled_up(self, other)",
+        ],
+        "a matrix's last axis is axis 1": ["w.data.shape[-1]"],
+        "any negative size is worked out": ["reshape(-2, "],
     },
     "write_attention": {
         _SHAPE: ["keys.grad.shape"],
