@@ -19,14 +19,13 @@ _PURE = re.compile(
     r"""(abc|c?math|collections|copy|dataclasses|enum|fractions|functools|itertools|numbers|operator
     |re|statistics|textwrap|types|typing|weakref)\.[\w.]+
     |builtins\.(?!breakpoint|display|exit|get_ipython|help|input|open|print|quit)\w+
-    |contextlib\.(contextmanager|nullcontext|suppress)|decimal\.Decimal|inspect\.signature
-    |json\.(dumps|loads)|sys\.getrecursionlimit|threading\.local
-    |random\.Random|numpy\.random\.(default_rng|RandomState)
+    |contextlib\.(ContextDecorator|contextmanager|nullcontext|suppress)|threading\.(local|Lock)
+    |argparse\.Namespace|datetime\.timedelta|inspect\.signature|json\.(dumps|loads)|\w+path\.join
+    |random\.Random|numpy\.random\.(default_rng|RandomState)|sys\.getrecursionlimit|decimal\.Decimal
     |numpy\.(linalg\.|typing\.)?(?!fromfile|fromregex|gen|info|load|memmap|save|set|show|test)\w+""",
     re.VERBOSE,
 )
 _INERT = ("pathlib.Path", "logging.getLogger")  # making one is harmless, and using it is not
-_WRITERS = {"tofile": "no_tofile", "dump": "no_dump"}  # an array's methods, which no wire reaches
 _UNKNOWN = object()
 _tripped: list["HasEffect"] = []  # remembered, since a bare `except` swallows the error
 
@@ -77,13 +76,15 @@ class _Tripwire:
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if self._path in _INERT:
-            return _Tripwire(_UNKNOWN, "")
+            return _Tripwire(self._thing(*args, **kwargs), "")
         _tripped.append(HasEffect())
         raise _tripped[-1]
 
     __bool__ = __delattr__ = __getitem__ = __iter__ = __setattr__ = __setitem__ = __call__
-    __or__ = __ror__ = __truediv__ = lambda self, _other: self
-    __mro_entries__ = lambda self, _bases: ()  # noqa: E731
+    __enter__ = __exit__ = __fspath__ = __instancecheck__ = __len__ = __str__ = __call__
+    __or__ = __ror__ = lambda self, _other: self
+    __truediv__ = lambda self, name: _Tripwire(self._thing / name, "")  # noqa: E731
+    __mro_entries__ = lambda self, _bases: (type("Base", (), {"__new__": self}),)  # noqa: E731
 
 
 def _stand_in(thing: Any, path: str) -> Any:
@@ -105,6 +106,8 @@ def _import(module: str, *arguments: Any) -> Any:
 
 
 def _without_writers(code: CodeType) -> CodeType:
+    """Make an array's `tofile` and `dump`, which no wire reaches, fail past their own `except`."""
     parts = (_without_writers(c) if isinstance(c, CodeType) else c for c in code.co_consts)
-    names = tuple(_WRITERS.get(name, name) for name in code.co_names)
-    return code.replace(co_consts=tuple(parts), co_names=names)
+    names = tuple(f"no_{name}" if name in ("tofile", "dump") else name for name in code.co_names)
+    handlers = code.co_exceptiontable if names == code.co_names else b""
+    return code.replace(co_consts=tuple(parts), co_names=names, co_exceptiontable=handlers)

@@ -71,6 +71,13 @@ def test_a_constant_of_another_cell_is_named(notebook):
     )
 
 
+def test_an_answer_that_a_cell_has_shown_is_kept_under_its_own_name(notebook):
+    cells = notebook(7)
+    cells.run("_ = None\ndef times(k):\n    return lambda self: self * k\nneg = times(-1)")
+    cells.names["_"] = cells.names["neg"]
+    assert cells.run("ex.write_neg.check(neg)").ok
+
+
 @pytest.mark.parametrize("options", ["eq=False", "eq=False, slots=True"])
 def test_a_dataclass_can_be_the_value(notebook, options):
     cells = notebook(2)

@@ -16,6 +16,8 @@ SECRET = "hunter2"
 DOUBLE = "def double(f):\n    def inner(*a):\n        return 2 * f(*a)\n    return inner\n"
 LOGGED = "def logged(f):\n    open('losses.txt', 'w').close()\n    return f\n"
 EMPTY = "def empty():\n    open('losses.txt', 'w').close()\n"
+DOTTED = "class Dotted(dict):\n    __getattr__ = dict.get\n"
+START = "from pathlib import Path\ndef start(p):\n    {}\nN = start(Path('losses.txt'))"
 
 # Each style is some cells, which "---" divides, and an expression whose value they settle.
 KEPT = [
@@ -83,6 +85,12 @@ KEPT = [
     ("Operand = Value | float", "len(Operand.__args__)"),
     ("import time\nclock = time.perf_counter", "clock.__name__"),
     ("def apply(f, x):\n    return f(x)\nN = apply(abs, -2)", "N"),
+    (
+        f"{DOTTED}import argparse, re\nR = re.compile('a')\nre.purge()\nC = Dotted(lr=1)\nK = 1\n"
+        "class A:\n    @staticmethod\n    def f():\n        return 1\nf = A.f\n"
+        "N = argparse.Namespace(lr=2)\n---\nIn.append('1 / 0; K = 2')  # a cell that failed",
+        "(R.pattern, C.lr, K, f(), N.lr)",
+    ),
 ]
 REFUSED = [  # and what the verdict has to name
     ("config = {'clip': 200}\n---\nconfig['clip'] = 4942", "config['clip']", "`config`"),
@@ -127,6 +135,33 @@ REFUSED = [  # and what the verdict has to name
     ("import colorsys as m\nm.top = 6", "m.top", "`m.top`"),
     ("T = {'a': lambda x: x + 1}\nT['a'] = lambda x: x - 1", "T['a'](1)", "`T`"),
     (f"{DOUBLE}h = lambda: 1\ng = double(h)\nh = lambda: 2", "g()", "`g`"),
+    ("T = {'a': lambda x, y: x - y}\nT['a'] = lambda y, x: x - y", "T['a'](1, 2)", "`T`"),
+    (f"{DOTTED}C = Dotted(lr=1)\nC['lr'] = 2", "C.lr", "`C`"),
+    (
+        "class Held:\n    def __init__(self, f): self.__wrapped__, self.top = f, 5\n"
+        "    def __call__(self): pass\n@Held\ndef g(): pass\ng.top = 6",
+        "g.top",
+        "`g`",
+    ),
+    ("class A:\n    k = 1\nA.__array_ufunc__ = None", "A.k", "`A`"),
+    ("import colorsys as m\nif True:\n    m.top = 6", "m.top", "`m.top`"),
+    ("import types\nm = types.ModuleType('made_here')", "m.__name__", "`m`"),
+    ("from script import url", "len(url())", "`Settings`"),
+    (
+        "import pathlib\nfrom script import three\nfile = pathlib.Path('script.py')\n"
+        "file.write_text(file.read_text().replace('return 3', 'return 4'))",
+        "three()",
+        "reload its file",
+    ),
+    (START.format("if p.suffix == '.txt': p.write_text('')"), "N", "N = start("),
+    (START.format("if str(p).endswith('.txt'): p.write_text('')"), "N", "N = start("),
+    (
+        "import numpy as np\ndef g():\n    try: np.ones(0).tofile('losses.txt')\n"
+        "    except Exception: pass\nN = g()",
+        "N",
+        "`N`",
+    ),
+    ("import tempfile\nclass T(tempfile.TemporaryDirectory): pass\nN = T()", "N.name", "N = T()"),
 ]
 ANSWER = """
 {before}def my_neg(self):
@@ -170,6 +205,7 @@ def outside(course, monkeypatch):
     (course / "token.txt").write_text(SECRET)
     script = "TOKEN = open('token.txt').read()\nopen('losses.txt', 'w').close()\n"
     script += f"KEY = {SECRET!r}\ndef key():\n    return KEY\n"
+    script += f"class Settings:\n    key = {SECRET!r}\ndef url():\n    return Settings.key\n"
     (course / "script.py").write_text(f"{script}def three():\n    return 3\n")
     yield course / "losses.txt"
     sys.modules.pop("script", None)

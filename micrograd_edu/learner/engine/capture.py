@@ -4,10 +4,10 @@ Each name that the answer reads is traced to one statement that the learner type
 it has no effect, and still gives what the name holds. Otherwise the answer is refused.
 """
 
-import inspect
 import re
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from itertools import accumulate
 from numbers import Number
 from types import FunctionType, ModuleType
@@ -39,10 +39,7 @@ def capture(
     """
     taker = _Taker(dict(zip(names, parts)), provided, lent)
     pieces = {name: taker.piece(parts[i], name, f"answer_{i}") for i, name in enumerate(names)}
-    code = Code(pieces, tuple(dict.fromkeys(taker.helpers)))
-    if "micrograd_edu" in source.modules_imported("\n".join([*code.helpers, *pieces.values()])):
-        raise leans_on_the_course("micrograd_edu")
-    return code
+    return Code(pieces, tuple(dict.fromkeys(taker.helpers)))
 
 
 def cell_of(thing: Any) -> str:
@@ -52,23 +49,21 @@ def cell_of(thing: Any) -> str:
 
 
 def leans_on_the_course(name: str) -> CannotKeep:
-    return CannotKeep(
-        _(
-            "It uses `{name}`, which belongs to the course. Your engine has to work without the "
-            "course, so write that part yourself."
-        ).format(name=name)
+    message = _(
+        "It uses `{name}`, which belongs to the course. Your engine has to work without the "
+        "course, so write that part yourself."
     )
+    return CannotKeep(message.format(name=name))
 
 
 def _not_a_constant(name: str) -> CannotKeep:
-    return CannotKeep(
-        _(
-            "Only code is kept, and no `import`, `def`, `class` or plain assignment gives what "
-            "`{name}` holds now: it changes, or comes from something else in the notebook. Make "
-            "it inside the function, or write it out as a constant in this cell. If you have "
-            "edited what it was made from, run its own cell again."
-        ).format(name=name)
+    message = _(
+        "Only code is kept, and no `import`, `def`, `class` or plain assignment gives what "
+        "`{name}` holds now: it changes, or comes from something else in the notebook. Make it "
+        "inside the function, or write it out as a constant in this cell. If you have edited what "
+        "it was made from, run its own cell again, with no `%%time`, or reload its file."
     )
+    return CannotKeep(message.format(name=name))
 
 
 class _Taker:
@@ -83,8 +78,9 @@ class _Taker:
 
     def piece(self, part: Any, piece: str, unnamed: str) -> str:
         scopes = [function.__globals__ for function in functions_within(part)]
-        self._scope = scope = max(scopes, key=lambda scope: "In" in scope)
-        name = next((name for name, thing in scope.items() if thing is part), unnamed)
+        self._scope = scope = max(scopes, key=lambda scope: "In" in scope, default={})
+        own = (name for name in scope if name.strip("_0123456789"))  # `_3` is a cell's output
+        name = next((name for name in own if scope[name] is part), unnamed)
         cells = [cell_of(part), *scope.get("In", [])]
         origin = definition_of(part, cells) or last_to_set(name, part, scope, cells)
         new = piece.rpartition(".")[2]
@@ -95,53 +91,38 @@ class _Taker:
         scope, thing, new = user.scope, user.scope.get(name), name
         if known := [k for k, taken in self._taken.items() if taken is thing and callable(thing)]:
             return known[0]
-        is_builtin = name == "open" and inspect.unwrap(scope.get(name, open)) is open  # IPython's
+        is_builtin = name == "open" and hasattr(thing, "__wrapped__")  # IPython wraps it
         if name in self._provided or name not in scope or name.startswith("__") or is_builtin:
             return self._provided.get(name, name)
         is_module = isinstance(thing, ModuleType)
-        home = thing.__module__ if isinstance(thing, (FunctionType, type)) else ""
-        home = str(scope[name].__name__ if is_module else home)
+        home = str(thing.__module__ if isinstance(thing, (FunctionType, type)) else "")
+        home = scope[name].__name__ if is_module else home
         is_method = home.startswith(f"{PACKAGE}.") and "." in getattr(thing, "__qualname__", "")
         if home.partition(".")[0] in ("micrograd_edu", PACKAGE) and not is_method:
             raise leans_on_the_course(name)
-        # A script of settings is where people put their tokens.
-        in_script = scope is not self._scope and "__file__" in scope and "In" not in scope
-        is_private = in_script and not isinstance(thing, Number)
-        is_state = name in source.names_altered(user.text)
-        if not (is_module or callable(thing)) and (is_private or is_state):
+        if not (is_module or callable(thing)) and name in source.names_altered(user.text):
             raise _not_a_constant(name)
         while self._taken.get(new, thing) is not thing:
             new = f"my_{new}"
         cells = [user.cell, *scope.get("In", [])]
-        is_new, self._taken[new] = new not in self._taken, thing
         if is_module:
-            self._import(home, name, new, user.text, "\n".join(cells))
-        elif is_new:
+            self.helpers += _imports_inside(home, name, user.text, "\n".join(cells))
+        if new not in self._taken:
+            self._taken[new] = thing
             origin = None if is_method else definition_of(thing, cells)  # the engine has a method
             if name in self._lent and self._lent[name].scope[name] is thing:
                 origin = self._lent[name]
+            origin = Origin(f"import {home} as {name}", "", {}) if is_module else origin
             origin = origin or last_to_set(name, thing, scope, cells)
-            text = self._statement(thing, name, new, origin)
-            self.helpers.append(text)
+            self.helpers.append(self._statement(thing, name, new, origin))
         return new
-
-    def _import(self, module: str, name: str, new: str, user: str, typed: str) -> None:
-        """Keep the import of `module`, and of those inside it that the text `user` needs."""
-        texts = [source.renamed(f"import {module}", {}, defines=new)]
-        for used in re.findall(rf"\b{name}((?:\.\w+)+)", user):
-            for path in accumulate(re.findall(r"\.\w+", used)):
-                if re.search(rf"(?m)^{name}{path} *[-+*/]?=(?!=)", typed):  # a patched library
-                    raise _not_a_constant(name + path)
-                if module + path in sys.modules and module + path in typed:
-                    texts.append(f"import {module}{path}")
-        for text in texts:
-            self._rehearse(text)
-        self.helpers += texts
 
     def _statement(self, thing: Any, name: str, new: str, origin: Origin | None) -> str:
         """Return the text of `origin` as a statement that sets `new`, if it gives `thing`."""
-        if origin is None:
+        if not origin or (origin.scope is not self._scope and _is_setting(thing, origin.scope)):
             raise _not_a_constant(name)
+        if "micrograd_edu" in source.modules_imported(origin.text):
+            raise leans_on_the_course("micrograd_edu")
         running = source.names_needed(f"from __future__ import annotations\n{origin.text}")
         renames = {}
         for needed in source.names_needed(origin.text):
@@ -149,25 +130,34 @@ class _Taker:
             try:
                 renames[needed] = self._take(needed, origin)
             except CannotKeep:
-                self.helpers, self._taken = before
+                self.helpers[:], self._taken = before
                 if needed in running:  # a type hint may go without
                     raise
         text = source.renamed(origin.text, {a: b for a, b in renames.items() if a != b}, new)
         try:
-            with time_limit(1.0):
-                self._rehearse(text)
+            with suppress(Exception, TookTooLong), time_limit(1.0):
+                self._rehearsal.run(source.compiled(text)[0][1])
                 ((statement, code),), names = source.compiled(origin.text), dict(origin.scope)
                 exec(code, names)
-                if alike(thing, names[min(source.names_bound(statement))]):
+                if alike(thing, names[min(source.names_bound(statement))], {}):
                     return text
-        except CannotKeep:
-            raise
-        except (Exception, TookTooLong):
-            pass
-        raise _not_a_constant(name)
-
-    def _rehearse(self, text: str) -> None:
-        try:
-            self._rehearsal.run(source.compiled(text)[0][1])
         except HasEffect as remedy:
             raise CannotKeep(remedy) from None
+        raise _not_a_constant(name)
+
+
+def _is_setting(thing: Any, scope: dict[str, Any]) -> bool:
+    """Tell whether `thing` is data of a script, which is where people put their tokens."""
+    members = vars(thing).items() if isinstance(thing, type) else ()
+    has_text = any(isinstance(value, str) and name[0] != "_" for name, value in members)
+    return "__file__" in scope and (has_text or not (callable(thing) or isinstance(thing, Number)))
+
+
+def _imports_inside(module: str, name: str, user: str, typed: str) -> Iterator[str]:
+    """Yield the import of each module inside `module` that the text `user` needs."""
+    for used in re.findall(rf"\b{name}((?:\.\w+)+)", user):
+        for path in accumulate(re.findall(r"\.\w+", used)):
+            if re.search(rf"(?m)^\s*{name}{path} *[-+*/]?=(?!=)", typed):  # a patched library
+                raise _not_a_constant(name + path)
+            if module + path in sys.modules and module + path in typed:
+                yield f"import {module}{path}"

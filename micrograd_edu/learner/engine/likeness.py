@@ -2,22 +2,21 @@
 
 import ast
 import linecache
+import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property, lru_cache
-from inspect import isdatadescriptor
-from types import CodeType, FunctionType, MappingProxyType, ModuleType, UnionType
+from inspect import getattr_static, isdatadescriptor
+from types import CellType, CodeType, FunctionType, MappingProxyType, ModuleType, UnionType
 from typing import Any
 
 from micrograd_edu import source
 
-_ATOMS = (int, str, bytes, bool, type(None), CodeType, UnionType)
-_CACHES = ("_abc_impl", "_value2member_map_")  # Python fills them as a class is used
+_ATOMS = (int, str, bytes, bool, type(None), CodeType, re.Pattern, UnionType)
+_NOTES = re.compile(r"_abc_impl|_value2member_map_|lock|__annotate\w+|__firstlineno__")  # Python's
 
 
-def alike(old: Any, new: Any, seen: dict[tuple[int, int], Any] | None = None) -> bool:
+def alike(old: Any, new: Any, seen: dict[tuple[int, int], Any]) -> bool:
     """Compare two things part by part, down to a function's defaults and a class's attributes."""
-    seen = {} if seen is None else seen
     if old is new or (id(old), id(new)) in seen:
         return True
     seen[id(old), id(new)] = old, new  # held, so that their ids stay theirs
@@ -63,26 +62,33 @@ def _definitions(cell: str) -> list[Any]:
 
 def _wrapped(thing: Any) -> list[Any]:
     held = [getattr(thing, name, None) for name in ("__wrapped__", "func", "fget", "fset")]
-    for cell in getattr(thing, "__closure__", None) or ():
-        with suppress(ValueError):  # a variable that was never assigned
-            held.append(cell.cell_contents)
-    return [part for part in held if part is not None]
+    cells = getattr(thing, "__closure__", None) or ()
+    return held + [cell.cell_contents for cell in cells if cell != CellType()]  # unless unassigned
+
+
+def _body(function: FunctionType) -> Any:
+    """Return the words of `function`. A file may have been edited since it was imported."""
+    code, node = function.__code__, node_of(function, function.__code__.co_name)
+    is_file = node and "In" not in function.__globals__ and code.co_filename[0] != "<"
+    codes = [compile(text_around(function), "", "exec") if is_file else code]
+    for outer in codes:
+        codes += (inner for inner in outer.co_consts if isinstance(inner, CodeType))
+    words = ast.unparse(node.body).removeprefix("return ").split() if node else []  # or a lambda's
+    return [code.co_varnames, words] if node and code in codes else code
 
 
 def _parts(thing: Any) -> list[Any]:
     if type(thing) in (list, tuple, dict, MappingProxyType):
         return list(thing.items() if hasattr(thing, "items") else thing)
+    own = getattr(thing, "__dict__", {})  # of which Python's notes, such as `__doc__`, may differ
+    names = [k for k in own if k[:2] != "__" or isinstance(own[k], FunctionType | int | None)]
+    members = [(name, own[name]) for name in names if not _NOTES.fullmatch(name)]
     if isinstance(thing, FunctionType):
-        node = node_of(thing, thing.__code__.co_name)  # a lambda is kept as a `def`, at the margin
-        body = ast.unparse(node.body).removeprefix("return ").split() if node else thing.__code__
-        return [body, thing.__defaults__, thing.__kwdefaults__, vars(thing), *_wrapped(thing)]
-    if isinstance(thing, type):  # less what Python notes on a class, such as `__annotations__`
-        members = [(k, v) for k, v in vars(thing).items() if k not in _CACHES]
-        members = [(k, v) for k, v in members if k[:2] != "__" or isinstance(v, FunctionType)]
-        return [thing.__name__, thing.__bases__, *members]
-    if isdatadescriptor(thing) or isinstance(thing, cached_property):
-        return _wrapped(thing)
-    if hasattr(thing, "__wrapped__"):
-        return _wrapped(thing)
-    own, recipe = getattr(thing, "__dict__", None), thing.__reduce_ex__(4)  # as `copy` reads it
+        return [_body(thing), thing.__defaults__, thing.__kwdefaults__, members, *_wrapped(thing)]
+    if isinstance(thing, type):
+        return [thing.__name__, thing.__bases__, members]
+    is_wrapper = isinstance(thing, cached_property) or getattr_static(thing, "__wrapped__", None)
+    if is_wrapper or isdatadescriptor(thing):
+        return [members, *_wrapped(thing)]
+    recipe = thing.__reduce_ex__(4)  # as `copy` reads it
     return [own, *(list(part) if isinstance(part, Iterator) else part for part in recipe)]

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from micrograd_edu import source
 from micrograd_edu.checking.failures import is_learners
-from micrograd_edu.learner.engine.likeness import functions_within, node_of, text_around
+from micrograd_edu.learner.engine.likeness import alike, functions_within, node_of, text_around
 from micrograd_edu.taught import PACKAGE
 
 
@@ -34,7 +34,8 @@ def definition_of(thing: Any, cells: list[str]) -> Origin | None:
                     text = f"def answer({ast.unparse(arguments)}):\n    return {ast.unparse(body)}"
                     return Origin(text, cell, scope)
                 case ast.stmt() as node:
-                    text = re.sub(r"(?m)^@add_to\(.*\n", "", source.text_of(node, cell))
+                    text = source.text_of(node, cell)
+                    text = re.sub(r"(?m)^@(add_to\(|staticmethod).*\n", "", text)
                     return Origin(_wrappers(name, cells) + text, cell, scope)
     return None
 
@@ -42,13 +43,13 @@ def definition_of(thing: Any, cells: list[str]) -> Origin | None:
 def last_to_set(name: str, thing: Any, scope: dict[str, Any], cells: list[str]) -> Origin | None:
     """Return the last statement that can have set `name`, or else an import of `thing`."""
     usable = {*scope, *vars(builtins)} - {name}  # `n = n / 2` cannot stand alone
-    for cell in reversed(cells):
+    home = str(getattr(thing, "__module__", "")).partition("._")[0]  # `pathlib._local` may go
+    real = getattr(thing, "__name__", "") if callable(thing) else ""
+    for cell in [*reversed(cells), f"from {home} import {real} as {name}"]:
         for text in reversed(list(_setting(name, thing, cell))):
             if usable.issuperset(source.names_needed(text, at_once=True)):
                 return Origin(text, cell, scope)
-    home = str(getattr(thing, "__module__", "")).partition("._")[0]  # `pathlib._local` may go
-    texts = _imports(thing, home, str(getattr(thing, "__name__", "")))
-    return next((Origin(text, "", scope) for text in texts), None)
+    return None
 
 
 def _wrappers(name: str, cells: list[str]) -> str:
@@ -71,9 +72,12 @@ def _setting(name: str, thing: Any, cell: str) -> Iterator[str]:
                 yield source.text_of(node, cell)
             elif isinstance(node, ast.ImportFrom):
                 for alias in (a for a in node.names if (a.asname or a.name) in (name, "*")):
-                    yield from _imports(thing, str(node.module), alias.name.replace("*", name))
+                    real = alias.name.replace("*", name)
+                    if getattr(sys.modules.get(str(node.module)), real, NotImplemented) is thing:
+                        yield f"from {node.module} import {real}"
         for target, value in _assignments(statement):
-            if ast.unparse(target) == name:
+            is_other = isinstance(value, ast.Constant) and not alike(value.value, thing, {})
+            if ast.unparse(target) == name and not is_other:  # as after a line that raised
                 text = f"{name} = {ast.get_source_segment(cell, value)}"
                 yield text if source.parsed(text) else f"{name} = {ast.unparse(value)}"
 
@@ -89,8 +93,3 @@ def _assignments(statement: ast.stmt) -> Iterator[tuple[ast.expr, ast.expr]]:
         case ast.Expr(ast.Call(ast.Attribute(_, "check"), [answer])):  # its parts need no names
             for i, part in enumerate(getattr(answer, "elts", [answer])):
                 yield ast.Name(f"answer_{i}"), part
-
-
-def _imports(thing: Any, module: str, name: str) -> Iterator[str]:
-    if getattr(sys.modules.get(module), name, NotImplemented) is thing:
-        yield f"from {module} import {name}"
