@@ -4,13 +4,12 @@ import ast
 import symtable
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef)
 IMPORTS = (ast.Import, ast.ImportFrom)
 
-_COMPREHENSIONS = ("listcomp", "setcomp", "dictcomp", "genexpr")  # as `symtable` calls them
 _MUTATORS = {"update", "append", "extend", "add", "setdefault", "insert", "pop", "remove", "clear"}
 
 
@@ -89,7 +88,7 @@ def reach(source: str) -> Reach:
     now, later, sets_later = list[str](), list[str](), list[str]()
 
     def search(scope: symtable.SymbolTable, needs: list[str]) -> None:
-        if isinstance(scope, symtable.Function) and scope.get_name() not in _COMPREHENSIONS:
+        if isinstance(scope, symtable.Function) and scope.get_name() != "genexpr":
             needs = later
         for symbol in scope.get_symbols():
             if symbol.is_referenced() and symbol.is_global():
@@ -100,11 +99,23 @@ def reach(source: str) -> Reach:
         for inner in scope.get_children():
             search(inner, needs)
 
-    search(symtable.symtable(source, "<answer>", "exec"), now)
+    search(symtable.symtable(_as_generators(source), "<answer>", "exec"), now)
     for node in run_now(ast.parse(source)):
         if isinstance(node, ast.ClassDef):
             now += _read_before_set(node)
     return Reach(*(tuple(dict.fromkeys(names)) for names in (now, later, sets_later)))
+
+
+def _as_generators(source: str) -> str:
+    """Make each comprehension a generator. Python 3.12 on lists its variables as outer names."""
+    tree = ast.parse(source)
+    kinds = (ast.ListComp, ast.SetComp, ast.DictComp)
+    found: list[Any] = [node for node in ast.walk(tree) if isinstance(node, kinds)]
+    for node in found:
+        if isinstance(node, ast.DictComp):
+            vars(node)["elt"] = ast.Tuple([node.key, node.value], ast.Load())
+        node.__class__ = ast.GeneratorExp
+    return ast.unparse(tree) if found else source
 
 
 def _read_before_set(cls: ast.ClassDef) -> Iterator[str]:

@@ -332,3 +332,10 @@ def test_a_lent_constant_brings_the_import_that_made_it(notebook):
     wrap = "other if hasattr(other, KIND) else Value(other)"
     assert notebook(4).run(setup + mul(wrap=wrap)).ok
     assert notebook(6).run(mul("repair_mul", "+=", wrap)).ok
+
+
+def test_a_stored_assignment_of_two_names_keeps_both():
+    *others, last = choose(registry.building(7), {})
+    code = source.Code({last.name: f"def {last.name}(): return K"}, ("K = (n := 3) * 2", "n = 3"))
+    engine = loaded.run([*others, replace(last, code=code, theirs=True)])
+    assert getattr(engine, last.name)() == 6

@@ -28,7 +28,7 @@ KEPT = [
     (f"TOKEN, VERBOSE = {SECRET!r}, True", "VERBOSE"),
     ("import os\nTOKEN, VERBOSE = os.environ['TOKEN'], True", "VERBOSE"),
     ("config = {'clip': [5, 6]}", "config['clip']"),
-    ("SQUARES = {str(i).upper(): i * i for i in range(3)}", "SQUARES"),
+    ("SQUARES = {str(q).upper(): q * q for q in range(3)}", "SQUARES"),
     ("import numpy as np\nW = np.arange(4).reshape(2, 2) / np.sqrt(4)", "W.tolist()"),
     ("import sys\nEPS = sys.float_info.epsilon", "EPS"),
     ("from math import *", "tau"),

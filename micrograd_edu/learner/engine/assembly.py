@@ -144,8 +144,8 @@ def _without_clashes(pieces: list[Piece], reserved: set[str]) -> list[Piece]:
 
 
 def _renamed_helper(text: str, changes: dict[str, str]) -> str:
-    new = next((changes[name] for name in _bound_by(text) if name in changes), None)
-    return source.renamed(text, changes, defines=new)
+    name, *others = _bound_by(text) or [""]  # only an assignment sets several, as plain names
+    return source.renamed(text, changes, defines=None if others else changes.get(name))
 
 
 def _definition(piece: Piece, methods: list[Piece]) -> list[Block]:
