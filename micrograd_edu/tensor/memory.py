@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 SMALL = 2**15  # bytes; a smaller array falls into a gap, far from the heap's end
-LIMIT = 2**26  # bytes; the memory of a larger graph goes back to the system with it
+LIMIT = 2**27  # bytes; the memory of a larger graph goes back to the system with it
 
 _kept: list[Any] = []
 
