@@ -227,3 +227,11 @@ def test_a_line_left_from_debugging_is_pointed_out(notebook, line, name):
     verdict = notebook(7).run(f"{cell}ex.write_neg.check(neg)")
     assert verdict.ok
     assert re.findall(r"Its call of `(\w+)`", repr(verdict)) == ([name] if name else [])
+
+
+def test_an_error_in_a_shared_helper_names_the_piece_that_called_it(notebook):
+    cells = notebook(8)
+    cells.solve("guard_parameters")
+    with pytest.raises(TypeError) as caught:
+        cells.run("p = Value(3.0); p.grad = 1.0; p -= 0.1")
+    assert "`__isub__`, at `raise TypeError" in blame(caught.value)

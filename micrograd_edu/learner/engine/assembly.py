@@ -35,13 +35,13 @@ class Module:
     def pieces(self) -> list[Piece]:
         return list({b.piece.name: b.piece for b in self.blocks if b.piece}.values())
 
-    def piece_at(self, line: int) -> Piece | None:
-        """Return the piece that line number `line` of `source` belongs to."""
+    def block_at(self, line: int) -> Block:
+        """Return the block that line number `line` of `source` is in."""
         for block in self.blocks:
             line -= block.gap + block.text.count("\n") + 1
             if line <= 0:
-                return block.piece
-        return None
+                return block
+        return Block("")
 
 
 def assemble(pieces: list[Piece]) -> list[Module]:

@@ -90,7 +90,7 @@ def _lasting(cls: type, lasting: dict[str, type]) -> type:
 def piece_of(function: FunctionType) -> Piece | None:
     """Return the piece that `function` belongs to, if it is out of an assembled module."""
     module = _modules.get(function.__code__.co_filename)
-    return module.piece_at(function.__code__.co_firstlineno) if module else None
+    return module.block_at(function.__code__.co_firstlineno).piece if module else None
 
 
 def is_assembled(thing: object) -> bool:
@@ -105,9 +105,10 @@ def culprit(error: BaseException) -> tuple[Piece, str] | None:
     frames = (
         [error.line] if isinstance(error, HasEffect) else traceback.extract_tb(error.__traceback__)
     )
-    for frame in reversed(frames):
-        module = _modules.get(frame.filename)
-        piece = module.piece_at(frame.lineno or 0) if module else None
-        if piece and piece.theirs:
-            return piece, frame.line or ""
+    known = (frame for frame in reversed(frames) if frame.filename in _modules)
+    blocks = [(_modules[f.filename].block_at(f.lineno or 0), f.line or "") for f in known]
+    for block, line in blocks:
+        if block.piece and block.piece.theirs:  # a helper is named after the piece that called it
+            callers = (b.piece for b, _ in blocks if not b.serves and b.piece in block.serves)
+            return next((piece for piece in callers if piece and piece.theirs), block.piece), line
     return None
