@@ -389,7 +389,6 @@ _HARMLESS = {
             "len(self.grad)",
             "self.grad.shape",
             "out.grad.shape",
-            "moved self.grad = np",
         ],
         "the root's gradient is still 0": ["self.grad += np.ones"],
         "inputs come as a tuple or a list": ["self._prev = inputs"],
